@@ -1,0 +1,38 @@
+//! The benchmarks: `cargo bench -- [GROUP…]`. Those on real models need `MEALYBUG_CORPUS`.
+
+use std::hint::black_box;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+/// Each group's name, and the function that prints its figures.
+const GROUPS: &[(&str, fn())] = &[
+    // One group a line.
+];
+
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    for (name, run) in GROUPS {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            println!("\n## {name}");
+            run();
+        }
+    }
+}
+
+/// A file of the corpus of real models, if there is a corpus.
+pub fn corpus(path: &str) -> Option<PathBuf> {
+    std::env::var_os("MEALYBUG_CORPUS").map(|folder| PathBuf::from(folder).join(path))
+}
+
+/// The median time of `runs` calls.
+pub fn median<T>(runs: usize, mut work: impl FnMut() -> T) -> Duration {
+    let mut times: Vec<_> = (0..runs)
+        .map(|_| {
+            let start = Instant::now();
+            black_box(work());
+            start.elapsed()
+        })
+        .collect();
+    times.sort_unstable();
+    times[runs / 2]
+}

@@ -1,0 +1,243 @@
+//! A model as the user drew it: anything is allowed, even what cannot be tested.
+
+use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut};
+
+use rustc_hash::FxHashSet;
+
+use super::Symbol;
+use super::ids::{EdgeId, VertexId};
+
+/// Where a model keeps what can be observed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// Outputs on transitions.
+    #[default]
+    Mealy,
+    /// Outputs on states; a step answers the output of the state that it enters.
+    Moore,
+    /// Final states; outputs on transitions are optional.
+    Acceptor,
+}
+
+impl Kind {
+    pub const ALL: [Self; 3] = [Self::Mealy, Self::Moore, Self::Acceptor];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Mealy => "mealy",
+            Self::Moore => "moore",
+            Self::Acceptor => "acceptor",
+        }
+    }
+
+    /// The kind as a sentence names it.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Mealy => "Mealy machine",
+            Self::Moore => "Moore machine",
+            Self::Acceptor => "Acceptor",
+        }
+    }
+
+    /// Whether the end of a test is observed, so that a longer test does not stand in for it.
+    pub fn observes_at_end(self) -> bool {
+        self == Self::Acceptor
+    }
+
+    pub fn default_undefined(self) -> Undefined {
+        match self {
+            Self::Mealy | Self::Moore => Undefined::Unspecified,
+            Self::Acceptor => Undefined::Refused,
+        }
+    }
+}
+
+/// What an input does in a state that has no transition for it. It holds in mutants too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Undefined {
+    /// Anything may happen, so a test stops there.
+    #[default]
+    Unspecified,
+    /// The machine stays where it is and gives the empty output (auto-complete).
+    Ignored,
+    /// The machine refuses the input, which can be observed, and the test ends.
+    Refused,
+}
+
+impl Undefined {
+    pub const ALL: [Self; 3] = [Self::Unspecified, Self::Ignored, Self::Refused];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unspecified => "unspecified",
+            Self::Ignored => "ignored",
+            Self::Refused => "refused",
+        }
+    }
+}
+
+/// A place or an offset on the canvas, in points; `y` grows downwards.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Point {
+    pub x: f32,
+    pub y: f32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct State {
+    /// Need not be unique.
+    pub name: Symbol,
+    /// The centre; `None` until a layout places the state.
+    pub position: Option<Point>,
+    /// Counts in a Moore machine only. Empty for none.
+    pub output: Symbol,
+    /// Counts in an acceptor only.
+    pub is_final: bool,
+    /// Shown beneath the state; no effect on behaviour.
+    pub caption: Symbol,
+}
+
+impl State {
+    pub fn named(name: impl Into<Symbol>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Transition {
+    pub from: VertexId,
+    pub to: VertexId,
+    /// Empty for a λ-transition.
+    pub input: Symbol,
+    /// Empty for none. Does not count in a Moore machine.
+    pub output: Symbol,
+}
+
+impl Transition {
+    pub fn arc(&self) -> ArcId {
+        ArcId { from: self.from, to: self.to }
+    }
+}
+
+/// All the transitions from one state to one state, which are drawn as one arrow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ArcId {
+    pub from: VertexId,
+    pub to: VertexId,
+}
+
+/// Free text on the canvas.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Note {
+    pub text: String,
+    /// The top left corner.
+    pub position: Point,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Diagram {
+    pub kind: Kind,
+    pub undefined: Undefined,
+    pub initial: Option<VertexId>,
+    pub states: Vec<State>,
+    pub transitions: Vec<Transition>,
+    /// Inputs that belong to the alphabet even if no transition uses them.
+    pub declared_inputs: Vec<Symbol>,
+    /// Arcs that the user bent: the offset of the quadratic curve's control point from the middle
+    /// of the two centres, so that a curve follows its states. A loop points along its offset.
+    pub bends: BTreeMap<ArcId, Point>,
+    pub notes: Vec<Note>,
+}
+
+impl Diagram {
+    pub fn new(kind: Kind) -> Self {
+        Self { kind, undefined: kind.default_undefined(), ..Self::default() }
+    }
+
+    pub fn vertices(&self) -> impl DoubleEndedIterator<Item = VertexId> + Clone + use<> {
+        VertexId::range(self.states.len())
+    }
+
+    pub fn edges(&self) -> impl DoubleEndedIterator<Item = (EdgeId, &Transition)> + Clone {
+        EdgeId::range(self.transitions.len()).zip(&self.transitions)
+    }
+
+    pub fn add_state(&mut self, state: State) -> VertexId {
+        self.states.push(state);
+        VertexId::new(self.states.len() - 1)
+    }
+
+    pub fn add_transition(
+        &mut self,
+        from: VertexId,
+        input: impl Into<Symbol>,
+        output: impl Into<Symbol>,
+        to: VertexId,
+    ) -> EdgeId {
+        self.transitions.push(Transition { from, to, input: input.into(), output: output.into() });
+        EdgeId::new(self.transitions.len() - 1)
+    }
+
+    /// The first state of that name.
+    pub fn state_named(&self, name: &str) -> Option<VertexId> {
+        self.states.iter().position(|state| state.name == name).map(VertexId::new)
+    }
+
+    /// What taking `transition` answers in this kind of model. Empty for none.
+    pub fn answer<'a>(&'a self, transition: &'a Transition) -> &'a Symbol {
+        match self.kind {
+            Kind::Moore => &self[transition.to].output,
+            Kind::Mealy | Kind::Acceptor => &transition.output,
+        }
+    }
+
+    /// The input alphabet, sorted.
+    pub fn inputs(&self) -> Vec<Symbol> {
+        alphabet(self.transitions.iter().map(|t| &t.input).chain(&self.declared_inputs))
+    }
+
+    /// The output alphabet, sorted.
+    pub fn outputs(&self) -> Vec<Symbol> {
+        match self.kind {
+            Kind::Moore => alphabet(self.states.iter().map(|state| &state.output)),
+            Kind::Mealy | Kind::Acceptor => alphabet(self.transitions.iter().map(|t| &t.output)),
+        }
+    }
+}
+
+fn alphabet<'a>(symbols: impl Iterator<Item = &'a Symbol>) -> Vec<Symbol> {
+    let mut distinct = FxHashSet::default();
+    let mut sorted: Vec<Symbol> =
+        symbols.filter(|symbol| !symbol.is_empty() && distinct.insert(*symbol)).cloned().collect();
+    sorted.sort_unstable();
+    sorted
+}
+
+impl Index<VertexId> for Diagram {
+    type Output = State;
+
+    fn index(&self, vertex: VertexId) -> &State {
+        &self.states[vertex.index()]
+    }
+}
+
+impl IndexMut<VertexId> for Diagram {
+    fn index_mut(&mut self, vertex: VertexId) -> &mut State {
+        &mut self.states[vertex.index()]
+    }
+}
+
+impl Index<EdgeId> for Diagram {
+    type Output = Transition;
+
+    fn index(&self, edge: EdgeId) -> &Transition {
+        &self.transitions[edge.index()]
+    }
+}
+
+impl IndexMut<EdgeId> for Diagram {
+    fn index_mut(&mut self, edge: EdgeId) -> &mut Transition {
+        &mut self.transitions[edge.index()]
+    }
+}

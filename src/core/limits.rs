@@ -1,0 +1,32 @@
+//! The sizes past which work is refused at once.
+
+/// One stated limit: how many of what.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limit {
+    pub most: u64,
+    pub unit: &'static str,
+}
+
+pub const FILE_BYTES: Limit = Limit::new(256 << 20, "bytes in a file (256 MiB)");
+pub const STATES: Limit = Limit::new(1_000_000, "states");
+pub const TRANSITIONS: Limit = Limit::new(20_000_000, "transitions");
+pub const NESTING: Limit = Limit::new(200, "levels of nesting");
+pub const SUITE_INPUTS: Limit = Limit::new(500_000_000, "inputs in a suite");
+/// A machine's table has a cell for each state and input, drawn or not.
+pub const TABLE_CELLS: Limit = Limit::new(100_000_000, "pairs of state and input");
+/// The subset construction is exponential at worst.
+pub const DETERMINISED_STATES: Limit = Limit::new(100_000, "states in a determinised acceptor");
+
+impl Limit {
+    pub const fn new(most: u64, unit: &'static str) -> Self {
+        Self { most, unit }
+    }
+
+    pub fn check(self, count: u64) -> Result<(), LimitExceeded> {
+        if count > self.most { Err(LimitExceeded(self)) } else { Ok(()) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("past the limit of {} {}", super::words::grouped(.0.most), .0.unit)]
+pub struct LimitExceeded(pub Limit);

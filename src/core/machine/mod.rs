@@ -1,0 +1,215 @@
+//! The one form that algorithms see: a deterministic Mealy machine in a flat table.
+//!
+//! Two devices let every kind of model take this form.
+//!
+//! - A cell may have no target, and then the test ends there. Its output tells a refusal, which is
+//!   observed, from an unspecified input, which is not.
+//! - Moore machines and acceptors have one more column, the *probe*: it answers the state's own
+//!   output, or whether it is final, and has no target. It is no input, costs nothing, and never
+//!   appears in a user's test. An acceptor is probed at the end of each test. A Moore machine is
+//!   in effect probed everywhere, since the reset and each step show the state entered.
+
+mod compile;
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+
+pub use compile::CompileError;
+
+use super::Symbol;
+use super::diagram::{Kind, Undefined};
+use super::ids::{InputId, OutputId, StateId, VertexId};
+
+/// What one input does in one state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Step {
+    // Not an `Option`, which would make a cell half as large again.
+    target: u32,
+    pub output: OutputId,
+}
+
+impl Step {
+    #[inline]
+    pub fn to(target: StateId, output: OutputId) -> Self {
+        Self { target: target.0, output }
+    }
+
+    /// A step after which the test ends.
+    #[inline]
+    pub fn last(output: OutputId) -> Self {
+        Self { target: u32::MAX, output }
+    }
+
+    /// What an input does in `state` where no transition takes it.
+    #[inline]
+    pub fn undefined(setting: Undefined, state: StateId) -> Self {
+        match setting {
+            Undefined::Unspecified => Self::last(OutputId::UNSPECIFIED),
+            Undefined::Ignored => Self::to(state, OutputId::EMPTY),
+            Undefined::Refused => Self::last(OutputId::REFUSED),
+        }
+    }
+
+    #[inline]
+    pub fn target(self) -> Option<StateId> {
+        (self.target != u32::MAX).then_some(StateId(self.target))
+    }
+
+    /// Whether the model says what happens, so that a test may take this step.
+    #[inline]
+    pub fn is_specified(self) -> bool {
+        self.output != OutputId::UNSPECIFIED
+    }
+}
+
+/// A compiled model. Unreachable and equivalent states are kept.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Machine {
+    kind: Kind,
+    undefined: Undefined,
+    initial: StateId,
+    names: Vec<Symbol>,
+    vertices: Vec<Vec<VertexId>>,
+    inputs: Vec<Symbol>,
+    input_ids: FxHashMap<Symbol, InputId>,
+    outputs: Vec<Symbol>,
+    columns: usize,
+    table: Vec<Step>,
+    drawn: FixedBitSet,
+}
+
+impl Machine {
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    pub fn undefined(&self) -> Undefined {
+        self.undefined
+    }
+
+    #[inline]
+    pub fn initial(&self) -> StateId {
+        self.initial
+    }
+
+    #[inline]
+    pub fn state_count(&self) -> usize {
+        self.names.len()
+    }
+
+    #[inline]
+    pub fn states(&self) -> impl DoubleEndedIterator<Item = StateId> + Clone + use<> {
+        StateId::range(self.state_count())
+    }
+
+    pub fn state_name(&self, state: StateId) -> &Symbol {
+        &self.names[state.index()]
+    }
+
+    /// The drawn states that `state` stands for: the one with the same index, unless the model is
+    /// an acceptor that had to be determinised.
+    pub fn vertices(&self, state: StateId) -> &[VertexId] {
+        &self.vertices[state.index()]
+    }
+
+    /// The input alphabet, sorted; an [`InputId`] indexes it.
+    pub fn input_symbols(&self) -> &[Symbol] {
+        &self.inputs
+    }
+
+    /// The inputs proper, without the probe.
+    #[inline]
+    pub fn inputs(&self) -> impl DoubleEndedIterator<Item = InputId> + Clone + use<> {
+        InputId::range(self.inputs.len())
+    }
+
+    pub fn input_id(&self, symbol: &str) -> Option<InputId> {
+        self.input_ids.get(symbol).copied()
+    }
+
+    /// The symbols of a sequence, leaving out the probe.
+    pub fn spell(&self, inputs: &[InputId]) -> impl Iterator<Item = Symbol> {
+        inputs.iter().filter_map(|input| self.inputs.get(input.index())).cloned()
+    }
+
+    #[inline]
+    pub fn column_count(&self) -> usize {
+        self.columns
+    }
+
+    /// The inputs, and then the probe if there is one.
+    #[inline]
+    pub fn columns(&self) -> impl DoubleEndedIterator<Item = InputId> + Clone + use<> {
+        InputId::range(self.columns)
+    }
+
+    /// The column that observes the state itself; see the module's description.
+    #[inline]
+    pub fn probe(&self) -> Option<InputId> {
+        (self.columns > self.inputs.len()).then_some(InputId::new(self.inputs.len()))
+    }
+
+    /// The outputs that are symbols, in alphabetical order.
+    pub fn outputs(&self) -> impl DoubleEndedIterator<Item = OutputId> + Clone + use<> {
+        (OutputId::FIRST_SYMBOL..self.output_id_count()).map(OutputId::new)
+    }
+
+    /// One more than the largest [`OutputId`], for tables indexed by it.
+    pub fn output_id_count(&self) -> usize {
+        OutputId::FIRST_SYMBOL + self.outputs.len()
+    }
+
+    /// `None` for the constants of [`OutputId`].
+    pub fn output_symbol(&self, output: OutputId) -> Option<&Symbol> {
+        self.outputs.get(output.index().checked_sub(OutputId::FIRST_SYMBOL)?)
+    }
+
+    /// An answer as people read it.
+    pub fn output_text(&self, output: OutputId) -> &str {
+        match output {
+            OutputId::EMPTY => "Empty",
+            OutputId::REFUSED => "Refused",
+            OutputId::UNSPECIFIED => "Unspecified",
+            OutputId::ACCEPT => "Accepted",
+            OutputId::REJECT => "Rejected",
+            _ => self.output_symbol(output).map_or("", Symbol::as_str),
+        }
+    }
+
+    /// What `input` does in `state`, with the setting for undefined inputs applied.
+    #[inline]
+    pub fn step(&self, state: StateId, input: InputId) -> Step {
+        self.table[state.index() * self.columns + input.index()]
+    }
+
+    /// The steps of `state`, one for each column.
+    #[inline]
+    pub fn row(&self, state: StateId) -> &[Step] {
+        &self.table[state.index() * self.columns..][..self.columns]
+    }
+
+    /// Whether the step is a transition of the drawing, and not the probe or an undefined input.
+    #[inline]
+    pub fn is_drawn(&self, state: StateId, input: InputId) -> bool {
+        self.drawn[state.index() * self.columns + input.index()]
+    }
+
+    /// Where `inputs` lead from `state`; `None` if the test ends on the way.
+    pub fn state_after(&self, state: StateId, inputs: &[InputId]) -> Option<StateId> {
+        inputs.iter().try_fold(state, |state, &input| self.step(state, input).target())
+    }
+
+    /// The states that some sequence reaches, breadth first from the initial one.
+    pub fn reachable(&self) -> Vec<StateId> {
+        let mut seen = FixedBitSet::with_capacity(self.state_count());
+        seen.insert(self.initial.index());
+        let mut order = vec![self.initial];
+        let mut next = 0;
+        while let Some(&state) = order.get(next) {
+            let targets = self.row(state).iter().filter_map(|step| step.target());
+            order.extend(targets.filter(|target| !seen.put(target.index())));
+            next += 1;
+        }
+        order
+    }
+}

@@ -1,0 +1,17 @@
+//! The document and every algorithm. Nothing here touches a window, a file, a process or a clock.
+
+pub mod determinise;
+pub mod diagram;
+pub mod document;
+pub mod ids;
+pub mod limits;
+pub mod machine;
+pub mod monitor;
+pub mod moves;
+pub mod run;
+pub mod samples;
+pub mod test_tree;
+pub mod words;
+
+/// An input, an output or a name. Cloning shares the text.
+pub type Symbol = arcstr::ArcStr;

@@ -1,0 +1,102 @@
+//! Small known machines and seeded random ones, for tests and benchmarks.
+
+use fastrand::Rng;
+
+use super::Symbol;
+use super::diagram::{Diagram, Kind, State, Undefined};
+use super::document::Test;
+use super::ids::VertexId;
+
+/// A Mealy machine from rows of source, input, output and target. The first source is initial.
+pub fn mealy(rows: &[(&str, &str, &str, &str)]) -> Diagram {
+    let mut diagram = Diagram { initial: Some(VertexId(0)), ..Diagram::new(Kind::Mealy) };
+    for &(from, input, output, to) in rows {
+        let [from, to] = [from, to].map(|name| {
+            diagram.state_named(name).unwrap_or_else(|| diagram.add_state(State::named(name)))
+        });
+        diagram.add_transition(from, input, output, to);
+    }
+    diagram
+}
+
+/// *Four*, the running example of the JPlavisFSM manual (Pinheiro and Simão).
+pub fn four() -> Diagram {
+    mealy(&[
+        ("s0", "a", "1", "s1"),
+        ("s0", "b", "0", "s2"),
+        ("s1", "a", "0", "s1"),
+        ("s1", "b", "0", "s3"),
+        ("s2", "a", "0", "s1"),
+        ("s2", "b", "1", "s0"),
+        ("s3", "a", "0", "s1"),
+        ("s3", "b", "1", "s2"),
+    ])
+}
+
+/// A test with one input for each letter of `word`.
+pub fn letters(word: &str) -> Test {
+    Test::new(word.chars().map(String::from))
+}
+
+/// A test for each word of `words`.
+pub fn suite(words: &str) -> Vec<Test> {
+    words.split_whitespace().map(letters).collect()
+}
+
+/// The shape of a random deterministic model. It may have unreachable and equivalent states.
+#[derive(Clone, Copy, Debug)]
+pub struct RandomModel {
+    pub kind: Kind,
+    pub undefined: Undefined,
+    pub states: u32,
+    pub inputs: u32,
+    pub outputs: u32,
+    /// The chance that a state has a transition on an input.
+    pub density: f32,
+}
+
+impl RandomModel {
+    /// A complete Mealy machine.
+    pub fn mealy(states: u32, inputs: u32, outputs: u32) -> Self {
+        let (kind, undefined) = (Kind::Mealy, Undefined::Unspecified);
+        Self { kind, undefined, states, inputs, outputs, density: 1.0 }
+    }
+
+    /// Any kind and setting, complete or partial, with at most so many states and inputs.
+    pub fn any(rng: &mut Rng, states: u32, inputs: u32) -> Self {
+        Self {
+            kind: Kind::ALL[rng.u8(..3) as usize],
+            undefined: Undefined::ALL[rng.u8(..3) as usize],
+            states: rng.u32(1..=states),
+            inputs: rng.u32(1..=inputs),
+            outputs: rng.u32(1..=3),
+            density: if rng.bool() { 1.0 } else { 0.7 },
+        }
+    }
+
+    /// Draws one. States are `s0`…, inputs `i0`… and outputs `o0`…; `s0` is initial.
+    pub fn draw(self, rng: &mut Rng) -> Diagram {
+        let symbols = |prefix, count| -> Vec<Symbol> {
+            (0..count).map(|index| format!("{prefix}{index}").into()).collect()
+        };
+        let (inputs, outputs) = (symbols("i", self.inputs), symbols("o", self.outputs));
+        let output = |rng: &mut Rng, kind| match self.kind == kind {
+            true => outputs[rng.u32(..self.outputs) as usize].clone(),
+            false => Symbol::new(),
+        };
+        let mut diagram = Diagram { undefined: self.undefined, ..Diagram::new(self.kind) };
+        diagram.initial = Some(VertexId(0));
+        for name in symbols("s", self.states) {
+            let is_final = self.kind == Kind::Acceptor && rng.bool();
+            let state = State { is_final, output: output(rng, Kind::Moore), ..State::named(name) };
+            let from = diagram.add_state(state);
+            for input in &inputs {
+                if rng.f32() < self.density {
+                    let to = VertexId(rng.u32(..self.states));
+                    diagram.add_transition(from, input, output(rng, Kind::Mealy), to);
+                }
+            }
+        }
+        diagram
+    }
+}

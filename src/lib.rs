@@ -1,0 +1,4 @@
+//! Mealybug: a workbench for testing with finite state machines.
+
+pub mod core;
+pub mod drawing;
