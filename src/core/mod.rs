@@ -1,5 +1,6 @@
 //! The document and every algorithm. Nothing here touches a window, a file, a process or a clock.
 
+pub mod compatibility;
 pub mod determinise;
 pub mod diagram;
 pub mod document;
@@ -10,6 +11,7 @@ pub mod monitor;
 pub mod moves;
 pub mod run;
 pub mod samples;
+pub mod splitting_tree;
 pub mod test_tree;
 pub mod words;
 

@@ -33,6 +33,19 @@ pub fn four() -> Diagram {
     ])
 }
 
+/// A chain on `a` that answers `1` only at its end, where it stays; `b` leads back to the start.
+/// Neighbours near the start take the longest sequences to tell apart.
+pub fn chain(states: u32) -> Diagram {
+    let mut diagram = Diagram { initial: Some(VertexId(0)), ..Diagram::new(Kind::Mealy) };
+    for index in 0..states {
+        let from = diagram.add_state(State::named(format!("s{index}")));
+        let (output, to) = if index + 1 < states { ("0", index + 1) } else { ("1", index) };
+        diagram.add_transition(from, "a", output, VertexId(to));
+        diagram.add_transition(from, "b", "0", VertexId(0));
+    }
+    diagram
+}
+
 /// A test with one input for each letter of `word`.
 pub fn letters(word: &str) -> Test {
     Test::new(word.chars().map(String::from))

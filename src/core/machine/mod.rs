@@ -10,11 +10,15 @@
 //!   in effect probed everywhere, since the reset and each step show the state entered.
 
 mod compile;
+mod minimal;
+mod predecessors;
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 pub use compile::CompileError;
+pub use minimal::Minimal;
+pub use predecessors::Predecessors;
 
 use super::Symbol;
 use super::diagram::{Kind, Undefined};

@@ -1,0 +1,192 @@
+//! Which states a test can tell apart, using only sequences that the model specifies for both.
+//!
+//! Compatibility is not transitive, so no tree can hold it: this is a table of all pairs, filled
+//! backwards from the pairs that one input separates.
+
+use std::collections::VecDeque;
+
+use itertools::{EitherOrBoth, Itertools};
+
+use super::ids::{InputId, StateId};
+use super::limits::{self, LimitExceeded};
+use super::machine::{Machine, Predecessors};
+use super::monitor::{Cancelled, Monitor};
+use super::splitting_tree::SplittingTree;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum CompatibilityError {
+    #[error("the model is {0}")]
+    TooLarge(#[from] LimitExceeded),
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}
+
+/// A shortest separating sequence for each pair of states that has one.
+#[derive(Clone, Debug)]
+pub struct Separations {
+    states: usize,
+    /// The lower triangle, row by row.
+    pairs: Vec<Separation>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Separation {
+    first: InputId,
+    /// Without the probe.
+    length: u32,
+}
+
+const COMPATIBLE: Separation = Separation { first: InputId(0), length: u32::MAX };
+
+#[inline]
+fn cell(a: StateId, b: StateId) -> usize {
+    let (low, high) = (a.min(b).index(), a.max(b).index());
+    high * (high + 1) / 2 + low
+}
+
+fn pairs(states: usize) -> impl Iterator<Item = (StateId, StateId)> {
+    StateId::range(states).flat_map(|b| StateId::range(b.index()).map(move |a| (a, b)))
+}
+
+impl Separations {
+    pub fn new(machine: &Machine, monitor: &Monitor) -> Result<Self, CompatibilityError> {
+        let states = machine.state_count();
+        limits::PAIRED_STATES.check(states as u64)?;
+        let mut table = vec![COMPATIBLE; states * (states + 1) / 2];
+        let mut open = VecDeque::new();
+        let mut left = 0_usize;
+        for (a, b) in pairs(states) {
+            monitor.check()?;
+            let differs = |&input: &InputId| {
+                let (x, y) = (machine.step(a, input), machine.step(b, input));
+                x.output != y.output && x.is_specified() && y.is_specified()
+            };
+            if let Some(first) = machine.probe().filter(differs) {
+                table[cell(a, b)] = Separation { first, length: 0 };
+                open.push_front((a, b));
+            } else if let Some(first) = machine.inputs().find(differs) {
+                table[cell(a, b)] = Separation { first, length: 1 };
+                open.push_back((a, b));
+            } else {
+                left += 1;
+            }
+        }
+
+        let predecessors = Predecessors::new(machine);
+        let by_input = |state| predecessors.of(state).chunk_by(|x, y| x.0 == y.0);
+        while let Some((a, b)) = open.pop_front().filter(|_| left > 0) {
+            monitor.check()?;
+            let length = table[cell(a, b)].length + 1;
+            for sources in by_input(a).merge_join_by(by_input(b), |x, y| x[0].0.cmp(&y[0].0)) {
+                let EitherOrBoth::Both(into_a, into_b) = sources else { continue };
+                for (&(first, a), &(_, b)) in into_a.iter().cartesian_product(into_b) {
+                    if table[cell(a, b)] == COMPATIBLE {
+                        table[cell(a, b)] = Separation { first, length };
+                        open.push_back((a, b));
+                        left -= 1;
+                    }
+                }
+            }
+        }
+        Ok(Self { states, pairs: table })
+    }
+
+    /// The inputs in a shortest separating sequence; `None` if the states are compatible.
+    #[inline]
+    pub fn length(&self, a: StateId, b: StateId) -> Option<u32> {
+        Some(self.pairs[cell(a, b)].length).filter(|&length| length != COMPATIBLE.length)
+    }
+
+    /// A shortest sequence of columns that is specified for `a` and `b`, and that they answer
+    /// differently at its last step; `None` if they are compatible.
+    pub fn sequence(&self, machine: &Machine, a: StateId, b: StateId) -> Option<Vec<InputId>> {
+        self.length(a, b).map(|_| self.steps(machine, a, b).collect())
+    }
+
+    /// [`Self::sequence`] step by step; empty for compatible states.
+    pub fn steps(
+        &self,
+        machine: &Machine,
+        a: StateId,
+        b: StateId,
+    ) -> impl Iterator<Item = InputId> {
+        let mut pair = self.length(a, b).map(|_| (a, b));
+        std::iter::from_fn(move || {
+            let (a, b) = pair?;
+            let input = self.pairs[cell(a, b)].first;
+            let (x, y) = (machine.step(a, input), machine.step(b, input));
+            pair = x.target().zip(y.target()).filter(|_| x.output == y.output);
+            Some(input)
+        })
+    }
+
+    /// The pairs that nothing separates, equivalent ones too, each with its lower state first.
+    pub fn compatible(&self) -> impl Iterator<Item = (StateId, StateId)> {
+        pairs(self.states).filter(|&(a, b)| self.length(a, b).is_none())
+    }
+}
+
+/// The pairs of states that are compatible without being equivalent, sorted. Only a machine with
+/// unspecified inputs has any.
+pub fn compatible_pairs(
+    machine: &Machine,
+    monitor: &Monitor,
+) -> Result<Vec<(StateId, StateId)>, CompatibilityError> {
+    if machine.states().all(|state| machine.specifies_all(state)) {
+        return Ok(Vec::new());
+    }
+    let separations = Separations::new(machine, monitor)?;
+    let tree = SplittingTree::new(machine);
+    let differ = |&(a, b): &_| tree.representative(a) != tree.representative(b);
+    Ok(separations.compatible().filter(differ).sorted_unstable().collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::core::samples::{RandomModel, mealy};
+
+    /// Searches forwards, a level at a time.
+    fn naive_length(machine: &Machine, a: StateId, b: StateId) -> Option<u32> {
+        let mut level = vec![(a, b)];
+        let mut best = None;
+        for depth in 0..machine.state_count().pow(2) as u32 {
+            let mut next = Vec::new();
+            for (&(a, b), input) in level.iter().cartesian_product(machine.columns()) {
+                let (x, y) = (machine.step(a, input), machine.step(b, input));
+                if x.is_specified() && y.is_specified() && x.output != y.output {
+                    let length = depth + u32::from(Some(input) != machine.probe());
+                    best = Some(length.min(best.unwrap_or(length)));
+                }
+                next.extend(x.target().zip(y.target()));
+            }
+            level = next.into_iter().unique().collect();
+        }
+        best
+    }
+
+    #[test]
+    fn sequences_are_shortest_and_specified() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        for _ in 0..500 {
+            let machine = Machine::compile(&RandomModel::any(&mut rng, 6, 3).draw(&mut rng));
+            let machine = machine.unwrap();
+            let separations = Separations::new(&machine, &Monitor::default()).unwrap();
+            for (a, b) in pairs(machine.state_count()) {
+                assert_eq!(separations.length(a, b), naive_length(&machine, a, b));
+                let Some(sequence) = separations.sequence(&machine, a, b) else { continue };
+                let (&last, before) = sequence.split_last().unwrap();
+                let [x, y] =
+                    [a, b].map(|s| machine.step(machine.state_after(s, before).unwrap(), last));
+                assert!(x.is_specified() && y.is_specified() && x.output != y.output);
+            }
+        }
+    }
+
+    #[test]
+    fn equivalent_states_are_not_listed_as_compatible() {
+        let diagram = mealy(&[("p", "a", "0", "q"), ("p", "b", "1", "r")]);
+        let pairs = compatible_pairs(&Machine::compile(&diagram).unwrap(), &Monitor::default());
+        assert_eq!(pairs.unwrap(), [(StateId(0), StateId(1)), (StateId(0), StateId(2))]);
+    }
+}
