@@ -9,6 +9,7 @@ pub mod limits;
 pub mod machine;
 pub mod monitor;
 pub mod moves;
+pub mod notation;
 pub mod run;
 pub mod samples;
 pub mod splitting_tree;
