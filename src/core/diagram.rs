@@ -197,6 +197,13 @@ impl Diagram {
         alphabet(self.transitions.iter().map(|t| &t.input).chain(&self.declared_inputs))
     }
 
+    /// Keeps `symbols` in the alphabet, declaring those that no transition uses.
+    pub fn declare_inputs(&mut self, symbols: &[Symbol]) {
+        let known = self.inputs();
+        let unknown = symbols.iter().filter(|symbol| known.binary_search(symbol).is_err());
+        self.declared_inputs.extend(unknown.cloned());
+    }
+
     /// The output alphabet, sorted.
     pub fn outputs(&self) -> Vec<Symbol> {
         match self.kind {

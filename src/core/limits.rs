@@ -18,6 +18,8 @@ pub const TABLE_CELLS: Limit = Limit::new(100_000_000, "pairs of state and input
 pub const DETERMINISED_STATES: Limit = Limit::new(100_000, "states in a determinised acceptor");
 /// Telling the states of a partial machine apart takes a table of all their pairs.
 pub const PAIRED_STATES: Limit = Limit::new(10_000, "states to compare in pairs");
+/// A mutant's fate takes up to two bits.
+pub const MUTANTS: Limit = Limit::new(2_000_000_000, "mutants");
 
 impl Limit {
     pub const fn new(most: u64, unit: &'static str) -> Self {

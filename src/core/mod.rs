@@ -1,14 +1,18 @@
 //! The document and every algorithm. Nothing here touches a window, a file, a process or a clock.
 
 pub mod compatibility;
+pub mod conformance;
 pub mod determinise;
 pub mod diagram;
+pub mod difference;
 pub mod document;
+pub mod groups;
 pub mod ids;
 pub mod limits;
 pub mod machine;
 pub mod monitor;
 pub mod moves;
+pub mod mutation;
 pub mod notation;
 pub mod run;
 pub mod samples;

@@ -6,6 +6,7 @@ use super::Symbol;
 use super::diagram::{Diagram, Kind, State, Undefined};
 use super::document::Test;
 use super::ids::VertexId;
+use super::machine::Machine;
 
 /// A Mealy machine from rows of source, input, output and target. The first source is initial.
 pub fn mealy(rows: &[(&str, &str, &str, &str)]) -> Diagram {
@@ -44,6 +45,52 @@ pub fn chain(states: u32) -> Diagram {
         diagram.add_transition(from, "b", "0", VertexId(0));
     }
     diagram
+}
+
+/// A published suite for [`four`], with what exhaustive search says of it.
+#[derive(Clone, Copy, Debug)]
+pub struct KnownSuite {
+    /// For [`suite`].
+    pub tests: &'static str,
+    /// The mutants that survive it.
+    pub alive: usize,
+    /// Whether it is complete up to 4 states.
+    pub complete: bool,
+}
+
+/// The manual's W suite, the same less two tests, its Wp, UIO, UIOv, HSI and switch cover suites,
+/// and the cheapest complete suite.
+pub const FOUR_SUITES: [KnownSuite; 8] = {
+    const fn known(tests: &'static str, alive: usize, complete: bool) -> KnownSuite {
+        KnownSuite { tests, alive, complete }
+    }
+    [
+        known("aaa baa bba aabb abaa abba babb bbbb ababb abbbb", 0, true),
+        known("aaa baa aabb abaa abba babb ababb abbbb", 3, false),
+        known("bba baa aaa bbb babb aabb abaa ababb abbbb", 0, true),
+        known("bbb bba babbb aabbb ababbb abbbb", 0, true),
+        known("bbbb bba babbb aabbb ababbb abbbb", 0, true),
+        known("bba bbb babb aabb ababb abba abbb", 4, false),
+        known("aabbbabbbabbbaabbbabbbabb", 21, false),
+        known("aabbababbbbbabaa", 0, true),
+    ]
+};
+
+/// Up to `count` tests of up to `length` inputs, which need not all be defined.
+pub fn random_tests(machine: &Machine, rng: &mut Rng, count: u32, length: u32) -> Vec<Test> {
+    let symbols = machine.input_symbols();
+    let test =
+        |rng: &mut Rng| Test::new((0..rng.u32(..=length)).filter_map(|_| rng.choice(symbols)));
+    (0..rng.u32(..=count)).map(|_| test(rng)).collect()
+}
+
+/// Empties about one output in five, which then looks like an ignored input.
+pub fn blank_some_outputs(diagram: &mut Diagram, rng: &mut Rng) {
+    let of_states = diagram.states.iter_mut().map(|state| &mut state.output);
+    let of_transitions = diagram.transitions.iter_mut().map(|transition| &mut transition.output);
+    for output in of_states.chain(of_transitions).filter(|_| rng.u8(..5) == 0) {
+        *output = Symbol::new();
+    }
 }
 
 /// A test with one input for each letter of `word`.

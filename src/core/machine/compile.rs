@@ -1,5 +1,7 @@
 //! From a diagram to a machine.
 
+use std::borrow::Cow;
+
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -55,9 +57,18 @@ impl Machine {
                 if diagram.kind == Kind::Acceptor && diagram.outputs().is_empty() =>
             {
                 let subsets = determinise(diagram)?;
-                Ok(Self { vertices: subsets.members, ..Self::tabulate(&subsets.diagram)? })
+                let machine = Self::tabulate(&subsets.diagram)?;
+                Ok(Self { vertices: subsets.members, determinised: true, ..machine })
             }
             result => result,
+        }
+    }
+
+    /// The diagram whose states are this machine's, given the one that it was compiled from.
+    pub fn deterministic_diagram<'a>(&self, source: &'a Diagram) -> Cow<'a, Diagram> {
+        match self.determinised.then(|| determinise(source)) {
+            Some(Ok(subsets)) => Cow::Owned(subsets.diagram),
+            _ => Cow::Borrowed(source),
         }
     }
 
@@ -117,6 +128,7 @@ impl Machine {
             columns,
             table,
             drawn,
+            determinised: false,
         })
     }
 }

@@ -80,6 +80,7 @@ pub struct Machine {
     columns: usize,
     table: Vec<Step>,
     drawn: FixedBitSet,
+    determinised: bool,
 }
 
 impl Machine {
@@ -196,6 +197,18 @@ impl Machine {
     #[inline]
     pub fn is_drawn(&self, state: StateId, input: InputId) -> bool {
         self.drawn[state.index() * self.columns + input.index()]
+    }
+
+    /// Where the step leads, if it is a transition of the drawing.
+    #[inline]
+    pub fn drawn_target(&self, state: StateId, input: InputId) -> Option<StateId> {
+        self.step(state, input).target().filter(|_| self.is_drawn(state, input))
+    }
+
+    /// The step's place in a table of a row for each state and an entry for each column.
+    #[inline]
+    pub fn cell(&self, state: StateId, input: InputId) -> usize {
+        state.index() * self.columns + input.index()
     }
 
     /// Where `inputs` lead from `state`; `None` if the test ends on the way.

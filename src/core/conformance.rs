@@ -1,0 +1,101 @@
+//! Whether an implementation answers as its model does: on one test, or on every sequence.
+
+use rustc_hash::FxHashSet;
+
+use super::Symbol;
+use super::diagram::Kind;
+use super::ids::{InputId, StateId};
+use super::machine::{Machine, Step};
+
+/// A deterministic machine over the columns and output ids of some model.
+pub trait Implementation {
+    fn initial(&self) -> StateId;
+    fn step(&self, state: StateId, input: InputId) -> Step;
+}
+
+/// The columns that can be observed after any sequence. A Moore machine's probe is not among them:
+/// its state shows only at reset and in the answer of a step.
+pub fn observable(model: &Machine) -> impl Iterator<Item = InputId> + Clone + use<> {
+    model.inputs().chain(model.probe().filter(|_| model.kind().observes_at_end()))
+}
+
+/// Whether a Moore machine and `implementation` show different outputs at reset.
+pub fn differs_at_reset(model: &Machine, implementation: &impl Implementation) -> bool {
+    model.probe().filter(|_| model.kind() == Kind::Moore).is_some_and(|probe| {
+        model.step(model.initial(), probe) != implementation.step(implementation.initial(), probe)
+    })
+}
+
+/// Whether the test `inputs` gets another answer from `implementation` than from `model`.
+pub fn fails(model: &Machine, implementation: &impl Implementation, inputs: &[Symbol]) -> bool {
+    let (mut expected, mut actual) = (model.initial(), implementation.initial());
+    differs_at_reset(model, implementation)
+        || model.run(inputs).columns(model).any(|input| {
+            let steps = [model.step(expected, input), implementation.step(actual, input)];
+            expected = steps[0].target().unwrap_or(expected);
+            actual = steps[1].target().unwrap_or(actual);
+            steps[0].output != steps[1].output
+        })
+}
+
+/// The columns of a shortest test that `implementation` fails; `None` if it conforms.
+pub fn shortest_failure(
+    model: &Machine,
+    implementation: &impl Implementation,
+) -> Option<Vec<InputId>> {
+    if differs_at_reset(model, implementation) {
+        return Some(Vec::new());
+    }
+    let start = (model.initial(), implementation.initial());
+    PairSearch::default().run(model, implementation, [start], |_| false)
+}
+
+/// A state of the model, and one of the implementation.
+pub type Pair = (StateId, StateId);
+
+/// A breadth-first search of the product of model and implementation, with buffers to reuse.
+#[derive(Default)]
+pub struct PairSearch {
+    seen: FxHashSet<Pair>,
+    /// Each pair, with the index of the one before it and the input between them.
+    queue: Vec<(Pair, Option<(usize, InputId)>)>,
+}
+
+impl PairSearch {
+    /// The shortest sequence that gets different answers from the states of one of `starts`,
+    /// without passing a pair that is `known_to_agree`.
+    pub fn run(
+        &mut self,
+        model: &Machine,
+        implementation: &impl Implementation,
+        starts: impl IntoIterator<Item = Pair>,
+        known_to_agree: impl Fn(Pair) -> bool,
+    ) -> Option<Vec<InputId>> {
+        self.seen.clear();
+        self.queue.clear();
+        let starts = starts.into_iter().filter(|&pair| !known_to_agree(pair));
+        self.queue.extend(starts.map(|pair| (pair, None)));
+        let mut next = 0;
+        while let Some(&(pair, _)) = self.queue.get(next) {
+            let steps = observable(model)
+                .map(|input| (input, model.step(pair.0, input), implementation.step(pair.1, input)))
+                .filter(|(_, expected, _)| expected.is_specified());
+            if let Some((last, ..)) = steps.clone().find(|(_, a, b)| a.output != b.output) {
+                let back = std::iter::successors(Some((next, last)), |&(at, _)| self.queue[at].1);
+                let mut inputs: Vec<_> = back.map(|(_, input)| input).collect();
+                inputs.reverse();
+                return Some(inputs);
+            }
+            for (input, expected, actual) in steps {
+                if let Some(after) = expected.target().zip(actual.target())
+                    && !known_to_agree(after)
+                    && self.seen.insert(after)
+                {
+                    self.queue.push((after, Some((next, input))));
+                }
+            }
+            next += 1;
+        }
+        None
+    }
+}

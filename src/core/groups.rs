@@ -1,0 +1,38 @@
+//! Many short lists in one allocation.
+
+use std::ops::Index;
+
+/// Values grouped by a small number, each group in the order given.
+#[derive(Clone, Debug)]
+pub struct Groups<T> {
+    starts: Vec<u32>,
+    values: Vec<T>,
+}
+
+impl<T: Copy> Groups<T> {
+    /// Groups `items`, whose keys are below `keys`, by counting.
+    pub fn new(keys: usize, items: impl Iterator<Item = (usize, T)> + Clone) -> Self {
+        // Shifted by one, so that filling moves each entry on to the start of its own group.
+        let mut starts = vec![0u32; keys + 2];
+        items.clone().for_each(|(key, _)| starts[key + 2] += 1);
+        for key in 2..starts.len() {
+            starts[key] += starts[key - 1];
+        }
+        let filler = items.clone().next().map(|(_, value)| vec![value; starts[keys + 1] as usize]);
+        let mut values = filler.unwrap_or_default();
+        items.for_each(|(key, value)| {
+            values[starts[key + 1] as usize] = value;
+            starts[key + 1] += 1;
+        });
+        Self { starts, values }
+    }
+}
+
+impl<T> Index<usize> for Groups<T> {
+    type Output = [T];
+
+    #[inline]
+    fn index(&self, key: usize) -> &[T] {
+        &self.values[self.starts[key] as usize..self.starts[key + 1] as usize]
+    }
+}

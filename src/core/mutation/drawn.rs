@@ -1,0 +1,70 @@
+//! A mutant as a diagram.
+
+use super::mutant::{Change, Mutant};
+use crate::core::diagram::{ArcId, Diagram, Transition};
+use crate::core::difference::Difference;
+use crate::core::ids::{InputId, VertexId};
+use crate::core::machine::Machine;
+
+impl Mutant {
+    /// The mutant as a model of its own, laid out as `model`, which `machine` was compiled from.
+    /// The mutant of a determinised acceptor has that acceptor's states, not yet placed.
+    pub fn diagram(self, machine: &Machine, model: &Diagram) -> Diagram {
+        let mut diagram = machine.deterministic_diagram(model).into_owned();
+        let vertex = VertexId(self.state.0);
+        let symbol = |input: InputId| &machine.input_symbols()[input.index()];
+        let text = |output| machine.output_symbol(output).cloned().unwrap_or_default();
+        let is_on = |t: &Transition, input| t.from == vertex && t.input == *symbol(input);
+        let transitions = &mut diagram.transitions;
+        let mut edit = |input, edit: &dyn Fn(&mut Transition)| {
+            transitions.iter_mut().filter(|t| is_on(t, input)).for_each(edit);
+        };
+        match self.change {
+            Change::MakeInitial => diagram.initial = Some(vertex),
+            Change::RemoveState => remove_state(&mut diagram, vertex),
+            Change::StateOutput(output) => diagram[vertex].output = text(output),
+            Change::FlipFinal => diagram[vertex].is_final ^= true,
+            Change::Retarget(input, to) => edit(input, &|t| t.to = VertexId(to.0)),
+            Change::Output(input, output) => edit(input, &|t| t.output = text(output)),
+            Change::Relabel { old, new } => edit(old, &|t| t.input = symbol(new).clone()),
+            Change::RemoveArc(to) => transitions.retain(|t| t.from != vertex || t.to.0 != to.0),
+            Change::Remove(input) => transitions.retain(|t| !is_on(t, input)),
+            Change::Swap(a, b) => {
+                for t in transitions.iter_mut().filter(|t| is_on(t, a) || is_on(t, b)) {
+                    t.input = symbol(if is_on(t, a) { b } else { a }).clone();
+                }
+            }
+            Change::Insert { new, like } => {
+                transitions.retain(|t| !is_on(t, new));
+                let like = transitions.iter().find(|t| is_on(t, like)).cloned();
+                transitions.extend(like.map(|t| Transition { input: symbol(new).clone(), ..t }));
+            }
+        }
+        diagram.declare_inputs(machine.input_symbols());
+        diagram
+    }
+
+    /// The change drawn into `model`, which `machine` was compiled from.
+    pub fn difference(self, machine: &Machine, model: &Diagram) -> Difference {
+        let original = machine.deterministic_diagram(model);
+        let removed = (self.change == Change::RemoveState).then_some(VertexId(self.state.0));
+        let counterparts: Vec<_> =
+            original.vertices().map(Some).filter(|&v| v != removed).collect();
+        Difference::between(&original, &self.diagram(machine, model), &counterparts)
+    }
+}
+
+fn remove_state(diagram: &mut Diagram, removed: VertexId) {
+    let moved = |vertex: VertexId| VertexId(vertex.0 - u32::from(vertex > removed));
+    let stays = |arc: &ArcId| arc.from != removed && arc.to != removed;
+    diagram.states.remove(removed.index());
+    diagram.initial = diagram.initial.map(moved);
+    diagram.transitions.retain(|transition| stays(&transition.arc()));
+    for transition in &mut diagram.transitions {
+        (transition.from, transition.to) = (moved(transition.from), moved(transition.to));
+    }
+    let bends = diagram.bends.iter().filter(|(arc, _)| stays(arc));
+    diagram.bends = bends
+        .map(|(arc, &bend)| (ArcId { from: moved(arc.from), to: moved(arc.to) }, bend))
+        .collect();
+}

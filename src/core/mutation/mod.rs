@@ -1,0 +1,170 @@
+//! Mutation analysis: which single faults a suite finds.
+//!
+//! No mutant is built or stored. Each is worked out from its index, runs as an edit over the
+//! model's table, and follows only the parts of the test tree that reach the edit.
+
+mod drawn;
+mod equivalence;
+mod fates;
+mod mutant;
+mod operator;
+mod selection;
+mod site;
+#[cfg(test)]
+mod tests;
+mod trace;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+pub use fates::{Counts, Fate};
+pub use mutant::{Mutant, Mutated};
+pub use operator::{Operator, Operators};
+pub use selection::{Filter, Selection};
+
+use super::conformance::PairSearch;
+use super::ids::StateId;
+use super::limits::{self, LimitExceeded};
+use super::machine::Machine;
+use super::monitor::{Cancelled, Monitor};
+use super::test_tree::TestTree;
+use equivalence::Equivalence;
+use fates::Fates;
+use site::Site;
+use trace::{Follower, Trace};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum MutationError {
+    #[error("the analysis is {0}; choose fewer operators (TraDesStaAlt makes the most)")]
+    TooLarge(#[from] LimitExceeded),
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}
+
+/// The fate of every mutant, by operator and then by state. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub struct Analysis {
+    machine: Arc<Machine>,
+    operators: Operators,
+    blocks: Arc<[Block]>,
+    counts: [Counts; Operator::ALL.len()],
+}
+
+/// The mutants that one operator makes of one state; never none.
+#[derive(Debug)]
+struct Block {
+    operator: Operator,
+    state: StateId,
+    /// The index of the first.
+    start: usize,
+    fates: Fates,
+}
+
+/// Runs `suite` on every mutant that `operators` make of `machine`, on all cores.
+pub fn analyse(
+    machine: &Machine,
+    suite: &TestTree,
+    operators: Operators,
+    monitor: &Monitor,
+) -> Result<Analysis, MutationError> {
+    let site = |state| Site::new(machine, state, operators);
+    let mut total = 0;
+    for site in machine.states().map(site) {
+        total += operators.iter().map(|operator| site.count(operator) as u64).sum::<u64>();
+        limits::MUTANTS.check(total)?;
+    }
+
+    let trace = Trace::of_tree(machine, suite);
+    let equivalence = Equivalence::new(machine);
+    let done = AtomicU64::new(0);
+    let judge_state = |state| -> Result<Vec<Block>, Cancelled> {
+        let (mut follower, mut search) = (Follower::default(), PairSearch::default());
+        let (site, mut blocks) = (site(state), Vec::new());
+        for operator in operators.iter() {
+            let mut fates = Fates::default();
+            site.mutants(operator).try_for_each(|mutant| {
+                fates.push(if trace.kills(mutant, &mut follower) {
+                    Fate::Dead
+                } else if equivalence.holds(mutant, &mut search) {
+                    Fate::Equivalent
+                } else {
+                    Fate::Alive
+                });
+                monitor.check()
+            })?;
+            let count = fates.counts.total as u64;
+            if count > 0 {
+                monitor.report(done.fetch_add(count, Relaxed) + count, total)?;
+                blocks.push(Block { operator, state, start: 0, fates });
+            }
+        }
+        Ok(blocks)
+    };
+    let states = (0..machine.state_count()).into_par_iter().map(StateId::new);
+    let by_state: Vec<_> = states.map(judge_state).collect::<Result<_, _>>()?;
+
+    let mut blocks: Vec<_> = by_state.into_iter().flatten().collect();
+    blocks.sort_by_key(|block| block.operator);
+    let mut counts = [Counts::default(); Operator::ALL.len()];
+    let mut start = 0;
+    for block in &mut blocks {
+        block.start = start;
+        start += block.fates.counts.total;
+        counts[block.operator as usize] = counts[block.operator as usize] + block.fates.counts;
+    }
+    Ok(Analysis { machine: Arc::new(machine.clone()), operators, blocks: blocks.into(), counts })
+}
+
+impl Analysis {
+    /// The machine that the mutants were made from.
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    /// The chosen operators that apply to this kind of model.
+    pub fn operators(&self) -> impl Iterator<Item = Operator> + use<> {
+        let kind = self.machine.kind();
+        self.operators.iter().filter(move |operator| operator.applies_to(kind))
+    }
+
+    pub fn counts(&self) -> Counts {
+        self.counts.into_iter().sum()
+    }
+
+    pub fn counts_of(&self, operator: Operator) -> Counts {
+        self.counts[operator as usize]
+    }
+
+    pub fn len(&self) -> usize {
+        self.counts().total
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.blocks.is_empty()
+    }
+
+    /// # Panics
+    /// If `index` is not below [`Self::len`].
+    pub fn mutant(&self, index: usize) -> Mutant {
+        let block = self.block(index);
+        self.site(block).mutant(block.operator, index - block.start)
+    }
+
+    /// # Panics
+    /// If `index` is not below [`Self::len`].
+    pub fn fate(&self, index: usize) -> Fate {
+        let block = self.block(index);
+        block.fates.get(index - block.start)
+    }
+
+    fn block(&self, index: usize) -> &Block {
+        assert!(index < self.len(), "there is no mutant {index}");
+        &self.blocks[self.blocks.partition_point(|block| block.start <= index) - 1]
+    }
+
+    fn site(&self, block: &Block) -> Site<'_> {
+        Site::new(&self.machine, block.state, self.operators)
+    }
+}

@@ -1,0 +1,226 @@
+//! One mutant: a small edit over the model's table.
+
+use itertools::Itertools;
+
+use super::Operator;
+use crate::core::conformance::{self, Implementation};
+use crate::core::diagram::Kind;
+use crate::core::document::Test;
+use crate::core::ids::{InputId, OutputId, StateId};
+use crate::core::machine::{Machine, Step};
+use crate::core::words::listed;
+
+/// A model with one fault. Its methods take the machine that it was made from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Mutant {
+    pub(super) state: StateId,
+    pub(super) change: Change,
+}
+
+/// What happens to the mutant's state, or to transitions that leave it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Change {
+    MakeInitial,
+    RemoveState,
+    StateOutput(OutputId),
+    FlipFinal,
+    Retarget(InputId, StateId),
+    Output(InputId, OutputId),
+    RemoveArc(StateId),
+    Remove(InputId),
+    Relabel {
+        old: InputId,
+        new: InputId,
+    },
+    Swap(InputId, InputId),
+    /// `new` does what `like` does.
+    Insert {
+        new: InputId,
+        like: InputId,
+    },
+}
+
+impl Mutant {
+    pub fn operator(self) -> Operator {
+        match self.change {
+            Change::MakeInitial => Operator::IniStaAlt,
+            Change::RemoveState => Operator::StaDel,
+            Change::FlipFinal => Operator::FinStaAlt,
+            Change::Retarget(..) => Operator::TraDesStaAlt,
+            Change::StateOutput(OutputId::EMPTY) | Change::Output(_, OutputId::EMPTY) => {
+                Operator::OutDel
+            }
+            Change::StateOutput(_) | Change::Output(..) => Operator::OutAlt,
+            Change::RemoveArc(_) => Operator::TraArcDel,
+            Change::Remove(_) => Operator::TraEveDel,
+            Change::Relabel { .. } | Change::Swap(..) => Operator::TraEveAlt,
+            Change::Insert { .. } => Operator::TraEveIns,
+        }
+    }
+
+    /// The state that is changed, or that the changed transitions leave.
+    pub fn state(self) -> StateId {
+        self.state
+    }
+
+    /// The mutant as something to run.
+    pub fn over(self, machine: &Machine) -> Mutated<'_> {
+        Mutated { machine, mutant: self }
+    }
+
+    /// The columns that change in the row of [`Self::state`], for a change that is confined to it.
+    pub(super) fn columns(self, machine: &Machine) -> impl Iterator<Item = InputId> {
+        let (first, second, arc) = match self.change {
+            Change::MakeInitial | Change::RemoveState | Change::StateOutput(_) => {
+                (None, None, None)
+            }
+            Change::FlipFinal => (machine.probe(), None, None),
+            Change::Retarget(input, _)
+            | Change::Output(input, _)
+            | Change::Remove(input)
+            | Change::Insert { new: input, .. } => (Some(input), None, None),
+            Change::Relabel { old: a, new: b } | Change::Swap(a, b) => (Some(a), Some(b), None),
+            Change::RemoveArc(to) => (None, None, Some(to)),
+        };
+        let searched = InputId::range(if arc.is_some() { machine.column_count() } else { 0 });
+        let on_arc = searched.filter(move |&input| machine.drawn_target(self.state, input) == arc);
+        first.into_iter().chain(second).chain(on_arc)
+    }
+
+    /// The fault in words: "in s1, a goes to s0, not s1".
+    pub fn describe(self, machine: &Machine) -> String {
+        let name = |state| machine.state_name(state);
+        let symbol = |input: InputId| &machine.input_symbols()[input.index()];
+        let target = |input| name(machine.step(self.state, input).target().unwrap_or(self.state));
+        let output = |input| machine.output_text(machine.step(self.state, input).output);
+        let own = machine.probe().map(|probe| machine.step(self.state, probe).output);
+        let state = name(self.state);
+        match self.change {
+            Change::MakeInitial => format!("{state} is initial, not {}", name(machine.initial())),
+            Change::RemoveState => format!("{state} is removed"),
+            Change::StateOutput(new) => {
+                let old = own.map_or("", |old| machine.output_text(old));
+                format!("{state} outputs {}, not {old}", machine.output_text(new))
+            }
+            Change::FlipFinal if own == Some(OutputId::ACCEPT) => format!("{state} is not final"),
+            Change::FlipFinal => format!("{state} is final"),
+            Change::Retarget(input, to) => {
+                format!("in {state}, {} goes to {}, not {}", symbol(input), name(to), target(input))
+            }
+            Change::Output(input, new) => {
+                let new = machine.output_text(new);
+                format!("in {state}, {} outputs {new}, not {}", symbol(input), output(input))
+            }
+            Change::RemoveArc(to) => {
+                let inputs = listed(self.columns(machine).map(symbol), 4);
+                format!("the arc from {state} to {} on {inputs} is removed", name(to))
+            }
+            Change::Remove(input) => format!("in {state}, {} is removed", symbol(input)),
+            Change::Relabel { old, new } => {
+                format!("in {state}, the transition on {} takes {}", symbol(old), symbol(new))
+            }
+            Change::Swap(a, b) => format!("in {state}, {} and {} swap", symbol(a), symbol(b)),
+            Change::Insert { new, like } => {
+                let (new, to) = (symbol(new), target(like));
+                format!("in {state}, {new} goes to {to} as {} does", symbol(like))
+            }
+        }
+    }
+
+    /// The rows of the active `tests` that kill this mutant, counted from 0.
+    pub fn killers(self, machine: &Machine, tests: &[Test]) -> Vec<usize> {
+        let mutated = self.over(machine);
+        let kills =
+            |test: &Test| test.active && conformance::fails(machine, &mutated, &test.inputs);
+        tests.iter().positions(kills).collect()
+    }
+
+    /// A shortest test that kills this mutant; `None` if it is equivalent.
+    pub fn shortest_killer(self, machine: &Machine) -> Option<Test> {
+        let columns = conformance::shortest_failure(machine, &self.over(machine))?;
+        Some(Test::new(machine.spell(&columns)))
+    }
+
+    /// Why no test can kill this mutant; `None` if one can.
+    pub fn why_equivalent(self, machine: &Machine) -> Option<String> {
+        let mutated = self.over(machine);
+        if conformance::shortest_failure(machine, &mutated).is_some() {
+            return None;
+        }
+        let name = |state| machine.state_name(state);
+        let stands_in =
+            |new, old| format!("{} answers all that {} does alike", name(new), name(old));
+        let state = name(self.state);
+        if self.change == Change::MakeInitial {
+            return Some(stands_in(self.state, machine.initial()));
+        } else if !machine.reachable().contains(&self.state) {
+            return Some(format!("{state} is unreachable"));
+        } else if self.change == Change::RemoveState {
+            return Some(format!(
+                "ignoring the inputs that lead to {state} gives the same answers"
+            ));
+        }
+        let reasons = self.columns(machine).map(|input| {
+            let symbol = machine.spell(&[input]).join("");
+            let (old, new) = (machine.step(self.state, input), mutated.step(self.state, input));
+            match old.target().zip(new.target()) {
+                _ if !old.is_specified() => format!("{symbol} is not specified in {state}"),
+                Some((old, new)) if old != new => stands_in(new, old),
+                _ => format!("{symbol} does in {state} what it did before"),
+            }
+        });
+        Some(listed(reasons, 4))
+    }
+}
+
+/// A mutant with its machine.
+#[derive(Clone, Copy)]
+pub struct Mutated<'a> {
+    machine: &'a Machine,
+    mutant: Mutant,
+}
+
+impl Implementation for Mutated<'_> {
+    fn initial(&self) -> StateId {
+        match self.mutant.change {
+            Change::MakeInitial => self.mutant.state,
+            _ => self.machine.initial(),
+        }
+    }
+
+    #[inline]
+    fn step(&self, state: StateId, input: InputId) -> Step {
+        let Self { machine, mutant } = *self;
+        let step = machine.step(state, input);
+        let leads_to = |target| machine.drawn_target(state, input) == Some(target);
+        let is_probe = || Some(input) == machine.probe();
+        let removed = || Step::undefined(machine.undefined(), state);
+        let answering =
+            |output| step.target().map_or(Step::last(output), |to| Step::to(to, output));
+        match mutant.change {
+            Change::RemoveState if leads_to(mutant.state) => removed(),
+            Change::StateOutput(output) if leads_to(mutant.state) => answering(output),
+            _ if state != mutant.state => step,
+            Change::StateOutput(output) if is_probe() => answering(output),
+            Change::FlipFinal if is_probe() => match step.output {
+                OutputId::ACCEPT => answering(OutputId::REJECT),
+                _ => answering(OutputId::ACCEPT),
+            },
+            Change::Retarget(changed, to) if input == changed => match machine.probe() {
+                Some(probe) if machine.kind() == Kind::Moore => {
+                    Step::to(to, machine.step(to, probe).output)
+                }
+                _ => Step::to(to, step.output),
+            },
+            Change::Output(changed, output) if input == changed => answering(output),
+            Change::RemoveArc(to) if leads_to(to) => removed(),
+            Change::Remove(old) | Change::Relabel { old, .. } if input == old => removed(),
+            Change::Relabel { old: like, new } | Change::Insert { new, like } if input == new => {
+                machine.step(state, like)
+            }
+            Change::Swap(a, b) if input == a => machine.step(state, b),
+            Change::Swap(a, b) if input == b => machine.step(state, a),
+            _ => step,
+        }
+    }
+}

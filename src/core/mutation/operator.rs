@@ -1,0 +1,130 @@
+//! The kinds of fault that mutants have.
+
+use crate::core::diagram::Kind;
+
+/// A way to put one fault into a model. An *arc* is all the transitions from one state to one state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Operator {
+    IniStaAlt,
+    StaDel,
+    TraDesStaAlt,
+    OutAlt,
+    OutDel,
+    TraArcDel,
+    TraEveDel,
+    TraEveAlt,
+    TraEveIns,
+    /// Acceptors only.
+    FinStaAlt,
+}
+
+impl Operator {
+    pub const ALL: [Self; 10] = [
+        Self::IniStaAlt,
+        Self::StaDel,
+        Self::TraDesStaAlt,
+        Self::OutAlt,
+        Self::OutDel,
+        Self::TraArcDel,
+        Self::TraEveDel,
+        Self::TraEveAlt,
+        Self::TraEveIns,
+        Self::FinStaAlt,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::IniStaAlt => "IniStaAlt",
+            Self::StaDel => "StaDel",
+            Self::TraDesStaAlt => "TraDesStaAlt",
+            Self::OutAlt => "OutAlt",
+            Self::OutDel => "OutDel",
+            Self::TraArcDel => "TraArcDel",
+            Self::TraEveDel => "TraEveDel",
+            Self::TraEveAlt => "TraEveAlt",
+            Self::TraEveIns => "TraEveIns",
+            Self::FinStaAlt => "FinStaAlt",
+        }
+    }
+
+    /// The operator of that name, in any case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|operator| operator.name().eq_ignore_ascii_case(name))
+    }
+
+    pub fn summary(self) -> &'static str {
+        match self {
+            Self::IniStaAlt => "Another state is initial",
+            Self::StaDel => "A state is removed with its transitions",
+            Self::TraDesStaAlt => "A transition goes to another state",
+            Self::OutAlt => "An output becomes another",
+            Self::OutDel => "An output is lost",
+            Self::TraArcDel => "All transitions from one state to one state are removed",
+            Self::TraEveDel => "One of several transitions between two states is removed",
+            Self::TraEveAlt => "A transition takes another input, or two swap inputs",
+            Self::TraEveIns => "An arc takes one more input",
+            Self::FinStaAlt => "A state becomes final, or stops being so",
+        }
+    }
+
+    /// Whether a model of this kind can have such mutants.
+    pub fn applies_to(self, kind: Kind) -> bool {
+        self != Self::FinStaAlt || kind == Kind::Acceptor
+    }
+}
+
+/// A choice of operators; by default, all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Operators {
+    bits: u16,
+    /// Whether TraEveAlt also swaps the inputs of two transitions.
+    swaps: bool,
+}
+
+impl Operators {
+    pub const NONE: Self = Self { bits: 0, swaps: true };
+    pub const ALL: Self = Self { bits: (1 << Operator::ALL.len()) - 1, swaps: true };
+
+    /// Those that JPlavisFSM applies. Its TraEveAlt swaps no inputs.
+    pub const JPLAVISFSM: Self = Self { bits: 0, swaps: false }
+        .with(Operator::IniStaAlt)
+        .with(Operator::StaDel)
+        .with(Operator::TraDesStaAlt)
+        .with(Operator::OutAlt)
+        .with(Operator::TraArcDel)
+        .with(Operator::TraEveAlt);
+
+    const fn with(self, operator: Operator) -> Self {
+        Self { bits: self.bits | 1 << operator as u16, ..self }
+    }
+
+    pub fn contains(self, operator: Operator) -> bool {
+        self.with(operator) == self
+    }
+
+    /// Switches one operator on or off. The result is no preset, so TraEveAlt is whole.
+    pub fn set(&mut self, operator: Operator, chosen: bool) {
+        let others = self.iter().filter(|&other| other != operator);
+        *self = others.chain(chosen.then_some(operator)).collect();
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Operator> + Clone {
+        Operator::ALL.into_iter().filter(move |&operator| self.contains(operator))
+    }
+
+    pub(super) fn swaps(self) -> bool {
+        self.swaps
+    }
+}
+
+impl Default for Operators {
+    fn default() -> Self {
+        Self::ALL
+    }
+}
+
+impl FromIterator<Operator> for Operators {
+    fn from_iter<I: IntoIterator<Item = Operator>>(operators: I) -> Self {
+        operators.into_iter().fold(Self::NONE, Self::with)
+    }
+}

@@ -1,0 +1,167 @@
+//! The mutants of one state, counted and numbered without being listed.
+
+use itertools::Itertools;
+
+use super::mutant::{Change, Mutant};
+use super::{Operator, Operators};
+use crate::core::diagram::Kind;
+use crate::core::ids::{InputId, OutputId, StateId};
+use crate::core::machine::Machine;
+
+/// One state, with what the operators need to know of its transitions.
+pub(super) struct Site<'a> {
+    machine: &'a Machine,
+    state: StateId,
+    swaps: bool,
+    drawn: Vec<InputId>,
+    missing: Vec<InputId>,
+    /// Each target with its inputs, in order.
+    arcs: Vec<(StateId, Vec<InputId>)>,
+}
+
+/// Mutants that differ in one choice, such as the new target of one transition.
+pub(super) enum Family<'a> {
+    One(Change),
+    Targets {
+        input: InputId,
+        old: StateId,
+        states: usize,
+    },
+    /// Of a transition, or with no `input` of the state.
+    Outputs {
+        input: Option<InputId>,
+        old: OutputId,
+        symbols: usize,
+    },
+    Relabels(InputId, &'a [InputId]),
+    Swaps(InputId, &'a [InputId]),
+    Inserts {
+        arc: &'a [InputId],
+        inputs: usize,
+    },
+}
+
+impl Family<'_> {
+    fn len(&self) -> usize {
+        match *self {
+            Self::One(_) => 1,
+            Self::Targets { states, .. } => states - 1,
+            Self::Outputs { old, symbols, .. } => symbols - usize::from(old != OutputId::EMPTY),
+            Self::Relabels(_, others) | Self::Swaps(_, others) => others.len(),
+            Self::Inserts { arc, inputs } => inputs - arc.len(),
+        }
+    }
+
+    #[inline]
+    fn get(&self, index: usize) -> Change {
+        let skipping = |index: usize, taken: usize| index + usize::from(index >= taken);
+        match *self {
+            Self::One(change) => change,
+            Self::Targets { input, old, .. } => {
+                Change::Retarget(input, StateId::new(skipping(index, old.index())))
+            }
+            Self::Outputs { input, old, .. } => {
+                let taken = if old == OutputId::EMPTY { usize::MAX } else { old.index() };
+                output_change(input, OutputId::new(skipping(OutputId::FIRST_SYMBOL + index, taken)))
+            }
+            Self::Relabels(old, missing) => Change::Relabel { old, new: missing[index] },
+            Self::Swaps(input, later) => Change::Swap(input, later[index]),
+            Self::Inserts { arc, .. } => {
+                let new = arc.iter().fold(index, |new, taken| skipping(new, taken.index()));
+                Change::Insert { new: InputId::new(new), like: arc[0] }
+            }
+        }
+    }
+}
+
+fn output_change(input: Option<InputId>, output: OutputId) -> Change {
+    input.map_or(Change::StateOutput(output), |input| Change::Output(input, output))
+}
+
+impl<'a> Site<'a> {
+    pub fn new(machine: &'a Machine, state: StateId, operators: Operators) -> Self {
+        let (drawn, missing): (Vec<_>, _) =
+            machine.inputs().partition(|&input| machine.is_drawn(state, input));
+        let by_target =
+            drawn.iter().filter_map(|&input| Some((machine.step(state, input).target()?, input)));
+        let arcs = by_target.into_group_map().into_iter().sorted_unstable().collect();
+        Self { machine, state, swaps: operators.swaps(), drawn, missing, arcs }
+    }
+
+    pub fn count(&self, operator: Operator) -> usize {
+        self.families(operator).iter().map(Family::len).sum()
+    }
+
+    pub fn mutants(&self, operator: Operator) -> impl Iterator<Item = Mutant> {
+        let state = self.state;
+        self.families(operator).into_iter().flat_map(move |family| {
+            (0..family.len()).map(move |index| Mutant { state, change: family.get(index) })
+        })
+    }
+
+    /// What [`Self::mutants`] gives at `index`, found without passing the others.
+    pub fn mutant(&self, operator: Operator, mut index: usize) -> Mutant {
+        for family in self.families(operator) {
+            if index < family.len() {
+                return Mutant { state: self.state, change: family.get(index) };
+            }
+            index -= family.len();
+        }
+        panic!("the state has fewer mutants")
+    }
+
+    fn families(&self, operator: Operator) -> Vec<Family<'_>> {
+        let Self { machine, state, .. } = *self;
+        let only_if = |wanted: bool, change| Vec::from_iter(wanted.then_some(Family::One(change)));
+        let arcs = self.arcs.iter();
+        match operator {
+            Operator::IniStaAlt => only_if(state != machine.initial(), Change::MakeInitial),
+            Operator::StaDel => only_if(state != machine.initial(), Change::RemoveState),
+            Operator::FinStaAlt => only_if(operator.applies_to(machine.kind()), Change::FlipFinal),
+            Operator::TraDesStaAlt => {
+                let states = machine.state_count();
+                let family = |&input| {
+                    let old = machine.step(state, input).target()?;
+                    Some(Family::Targets { input, old, states })
+                };
+                self.drawn.iter().filter_map(family).collect()
+            }
+            Operator::OutAlt => {
+                let symbols = machine.output_id_count() - OutputId::FIRST_SYMBOL;
+                let outputs = self.outputs().into_iter();
+                outputs.map(|(input, old)| Family::Outputs { input, old, symbols }).collect()
+            }
+            Operator::OutDel => {
+                let given = self.outputs().into_iter().filter(|&(_, old)| old != OutputId::EMPTY);
+                given.map(|(input, _)| Family::One(output_change(input, OutputId::EMPTY))).collect()
+            }
+            Operator::TraArcDel => {
+                arcs.map(|&(to, _)| Family::One(Change::RemoveArc(to))).collect()
+            }
+            Operator::TraEveDel => {
+                let shared = arcs.map(|(_, inputs)| inputs).filter(|inputs| inputs.len() > 1);
+                shared.flatten().map(|&input| Family::One(Change::Remove(input))).collect()
+            }
+            Operator::TraEveAlt => {
+                let relabels = self.drawn.iter().map(|&old| Family::Relabels(old, &self.missing));
+                let swaps = (0..self.drawn.len())
+                    .filter(|_| self.swaps)
+                    .map(|first| Family::Swaps(self.drawn[first], &self.drawn[first + 1..]));
+                relabels.chain(swaps).collect()
+            }
+            Operator::TraEveIns => {
+                let inputs = machine.input_symbols().len();
+                arcs.map(|(_, arc)| Family::Inserts { arc, inputs }).collect()
+            }
+        }
+    }
+
+    /// The output of each transition, or in a Moore machine that of the state.
+    fn outputs(&self) -> Vec<(Option<InputId>, OutputId)> {
+        let output = |input| self.machine.step(self.state, input).output;
+        match self.machine.probe() {
+            Some(probe) if self.machine.kind() == Kind::Moore => vec![(None, output(probe))],
+            _ => self.drawn.iter().map(|&input| (Some(input), output(input))).collect(),
+        }
+    }
+}
