@@ -1,3 +1,49 @@
 //! Layouts, and diagrams as shapes: once for the canvas, hit-testing and every picture format.
 
+mod arrow;
+mod buckets;
+pub mod font;
+mod geometry;
+mod grid;
+mod hit;
+mod label;
+pub mod layout;
+mod nodes;
+mod room;
+mod route;
 pub mod shapes;
+mod style;
+pub mod transform;
+
+use emath::{Pos2, Vec2};
+
+pub use self::geometry::{Geometry, Target};
+pub use self::label::label_text;
+pub use self::route::bend_through;
+pub use self::style::Style;
+use crate::core::diagram::{Diagram, Point};
+use crate::core::ids::VertexId;
+
+pub fn pos(point: Point) -> Pos2 {
+    Pos2::new(point.x, point.y)
+}
+
+pub fn point(pos: Pos2) -> Point {
+    Point { x: pos.x, y: pos.y }
+}
+
+/// Where a state is drawn: at the origin until it has a position.
+fn centre(diagram: &Diagram, vertex: VertexId) -> Pos2 {
+    diagram[vertex].position.map_or(Pos2::ZERO, pos)
+}
+
+/// The unit vector along `vector`, or `fallback` if it has no direction.
+fn direction_or(vector: Vec2, fallback: Vec2) -> Vec2 {
+    let length = length(vector);
+    if length > 1e-3 { vector / length } else { fallback }
+}
+
+/// Several times quicker than `Vec2::length`, which calls `hypot`.
+fn length(vector: Vec2) -> f32 {
+    vector.length_sq().sqrt()
+}

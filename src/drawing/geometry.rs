@@ -1,0 +1,283 @@
+//! A whole diagram as shapes.
+//!
+//! States come first, then arcs round them, then loops on the sides left free, then labels in what
+//! room remains. A small diagram gets the best place for each; a large one, the first that will do.
+
+use emath::{Pos2, Rect, Vec2};
+use fixedbitset::FixedBitSet;
+
+use super::arrow::{Bow, LOOP_HEIGHT, root};
+use super::buckets::Buckets;
+use super::label::Labeller;
+use super::room::{Room, Text};
+use super::route::{self, INITIAL_SIDES, LOOP_SIDES, cheapest, crowding};
+use super::shapes::{ArcShape, Arrow, NoteShape, StateShape};
+use super::{Style, direction_or, pos};
+use crate::core::diagram::{ArcId, Diagram};
+use crate::core::ids::{EdgeId, VertexId};
+
+/// Up to so many arcs, labels also keep clear of arrows, and more routes and places are tried.
+pub(super) const MOST_ARCS_WITH_CARE: usize = 600;
+/// Up to so many arcs, a drag redraws everything, so that nothing jumps when it ends.
+const MOST_ARCS_REDRAWN: usize = 120;
+/// Up to so many arcs, a label without room is shown all the same.
+const MOST_ARCS_ALL_LABELLED: usize = 30;
+
+/// Where a transition that is being dragged ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Target {
+    State(VertexId),
+    Point(Pos2),
+}
+
+#[derive(Clone, Debug)]
+pub struct Geometry {
+    /// Indexed by `VertexId`.
+    pub states: Vec<StateShape>,
+    /// Sorted by id.
+    pub arcs: Vec<ArcShape>,
+    pub initial_arrow: Option<Arrow>,
+    pub notes: Vec<NoteShape>,
+    /// Holds every shape. Updates only ever grow it.
+    pub bounds: Rect,
+    /// The labels that were folded, crossed or dropped for lack of room, weighted by how badly.
+    pub(super) label_harm: f32,
+    pub(super) scale: f32,
+    initial: Option<VertexId>,
+    incidence: Buckets<u32>,
+    room: Room,
+}
+
+impl Geometry {
+    pub fn new(diagram: &Diagram, style: &Style) -> Self {
+        let states: Vec<_> =
+            diagram.vertices().map(|vertex| StateShape::new(diagram, style, vertex)).collect();
+        let notes: Vec<_> = diagram.notes.iter().map(|note| NoteShape::new(note, style)).collect();
+        let arcs = blank_arcs(diagram, style);
+        let with_care = arcs.len() <= MOST_ARCS_WITH_CARE;
+        let mut room = Room::new(style.scale(), states.len(), arcs.len(), with_care);
+        let mut bounds = Rect::NOTHING;
+        for (vertex, state) in diagram.vertices().zip(&states) {
+            room.add_state(vertex, state);
+            bounds |= state.bounds();
+        }
+        for note in &notes {
+            room.texts.insert(note.rect, Text::Note);
+            bounds |= note.rect;
+        }
+        let ends = arcs.iter().zip(0..).flat_map(|(arc, i)| [(arc.id.from, i), (arc.id.to, i)]);
+        let mut geometry = Self {
+            incidence: Buckets::new(states.len(), ends),
+            bounds: if bounds == Rect::NOTHING { Rect::ZERO } else { bounds },
+            states,
+            arcs,
+            initial_arrow: None,
+            notes,
+            label_harm: 0.0,
+            scale: style.scale(),
+            initial: diagram.initial,
+            room,
+        };
+        geometry.label_harm =
+            geometry.draw_arcs(diagram, style, (0..geometry.arcs.len()).collect());
+        geometry.room.stop_taking_care();
+        geometry
+    }
+
+    /// Follows a change to the positions of `moved`, and to nothing else.
+    pub fn update_moved(&mut self, diagram: &Diagram, style: &Style, moved: &[VertexId]) {
+        if self.arcs.len() <= MOST_ARCS_REDRAWN || 2 * moved.len() > self.states.len() {
+            *self = Self::new(diagram, style);
+            return;
+        }
+        let mut touched = Vec::new();
+        for &vertex in moved {
+            let state = &mut self.states[vertex.index()];
+            self.room.remove_state(vertex, state);
+            *state = StateShape::new(diagram, style, vertex);
+            self.room.add_state(vertex, state);
+            self.bounds |= state.bounds();
+            touched.extend(self.incidence.of(vertex).iter().map(|&index| index as usize));
+        }
+        touched.sort_unstable();
+        touched.dedup();
+        self.draw_arcs(diagram, style, touched);
+    }
+
+    /// Follows a change to the bend of `arc`, and to nothing else.
+    pub fn update_arc(&mut self, diagram: &Diagram, style: &Style, arc: ArcId) {
+        if self.arcs.len() <= MOST_ARCS_REDRAWN {
+            *self = Self::new(diagram, style);
+        } else {
+            self.draw_arcs(diagram, style, self.arc_index(arc).into_iter().collect());
+        }
+    }
+
+    pub fn arc(&self, id: ArcId) -> Option<&ArcShape> {
+        self.arc_index(id).map(|index| &self.arcs[index])
+    }
+
+    fn arc_index(&self, id: ArcId) -> Option<usize> {
+        let around = self.incidence.get(id.from)?;
+        let found = around.binary_search_by_key(&id, |&index| self.arcs[index as usize].id);
+        found.ok().map(|place| around[place] as usize)
+    }
+
+    /// The arrow of a transition that is being dragged out of `from`.
+    pub fn preview_arrow(&self, from: VertexId, to: Target) -> Arrow {
+        let source = self.outline(from);
+        match to {
+            Target::Point(tip) => {
+                let bow = Bow::new(source.center(), tip, Vec2::ZERO);
+                Arrow::along(bow, source, Rect::from_pos(tip), self.scale)
+            }
+            Target::State(to) => match self.arc(ArcId { from, to }) {
+                Some(arc) => arc.arrow.clone(),
+                None if to == from => {
+                    Arrow::looping(source, self.loop_side(from, |_| 0.0), self.scale)
+                }
+                None => {
+                    let bow = self.route(ArcId { from, to });
+                    Arrow::along(bow, source, self.outline(to), self.scale)
+                }
+            },
+        }
+    }
+
+    fn outline(&self, vertex: VertexId) -> Rect {
+        self.states[vertex.index()].rect
+    }
+
+    fn route(&self, id: ArcId) -> Bow {
+        let has_opposite = self.arc_index(ArcId { from: id.to, to: id.from }).is_some();
+        let ends = [id.from, id.to].map(|vertex| self.outline(vertex).center());
+        route::bow(&self.room, id, ends, has_opposite, self.scale)
+    }
+
+    /// Draws the arcs at `indices` and the initial arrow. Returns the harm to their labels.
+    fn draw_arcs(&mut self, diagram: &Diagram, style: &Style, mut indices: Vec<usize>) -> f32 {
+        let mut labeller = Labeller::new(diagram, style);
+        let mut loops = Vec::new();
+        for &index in &indices {
+            let ArcShape { id, label_rect, ref label, .. } = self.arcs[index];
+            if !label.is_empty() {
+                self.room.texts.remove(label_rect, Text::Label(id));
+            }
+            if id.from == id.to {
+                loops.push(index);
+                continue;
+            }
+            let (from, to) = (self.outline(id.from), self.outline(id.to));
+            let bow = match diagram.bends.get(&id) {
+                Some(&bend) => Bow::new(from.center(), to.center(), pos(bend).to_vec2()),
+                None => self.route(id),
+            };
+            self.set_arrow(index, Arrow::along(bow, from, to, self.scale), bow.at(0.5));
+        }
+        self.draw_initial_arrow(diagram);
+        for index in loops {
+            self.draw_loop(diagram, &mut labeller, index);
+        }
+        // Loops and short arcs have the fewest places to choose from, so they choose first.
+        indices.sort_by_cached_key(|&index| {
+            let arc = &self.arcs[index];
+            (!labeller.is_in_focus(arc), arc.arrow.bounds.size().max_elem() as u32)
+        });
+        let all_show = style.fold_after.is_none() || self.arcs.len() <= MOST_ARCS_ALL_LABELLED;
+        let mut harm = 0.0;
+        for index in indices {
+            let arc = &mut self.arcs[index];
+            let must_show = all_show || labeller.is_in_focus(arc);
+            harm += labeller.place(&mut self.room, arc, must_show);
+            self.bounds |= arc.label_rect;
+        }
+        harm
+    }
+
+    fn set_arrow(&mut self, index: usize, arrow: Arrow, handle: Pos2) {
+        let arc = &mut self.arcs[index];
+        self.room.add_arrow(Some(arc.id), &arrow);
+        self.bounds |= arrow.bounds;
+        (arc.arrow, arc.handle) = (arrow, handle);
+    }
+
+    fn draw_initial_arrow(&mut self, diagram: &Diagram) {
+        let Some(vertex) = self.initial else { return };
+        let mut taken = self.taken_sides(vertex);
+        let own_loop = diagram.bends.get(&ArcId { from: vertex, to: vertex });
+        taken.extend(own_loop.map(|&bend| direction_or(pos(bend).to_vec2(), Vec2::UP)));
+        let side = cheapest(INITIAL_SIDES, |side| crowding(side, &taken));
+        let arrow = Arrow::initial(self.outline(vertex), side, self.scale);
+        self.room.add_arrow(None, &arrow);
+        self.bounds |= arrow.bounds;
+        self.initial_arrow = Some(arrow);
+    }
+
+    fn draw_loop(&mut self, diagram: &Diagram, labeller: &mut Labeller, index: usize) {
+        let id = self.arcs[index].id;
+        let state = self.outline(id.from);
+        let side = match diagram.bends.get(&id) {
+            Some(&bend) => direction_or(pos(bend).to_vec2(), Vec2::UP),
+            None if self.room.takes_care() => {
+                let size = labeller.size(&self.arcs[index]);
+                self.loop_side(id.from, |side| {
+                    let reach = state.height() / 2.0 + LOOP_HEIGHT * self.scale;
+                    let label = labeller.beyond(root(state, side) + side * reach, side, size);
+                    2.0 * f32::from(!self.room.is_free(label))
+                        + 0.3 * self.room.lines_through(label, None)
+                })
+            }
+            None => self.loop_side(id.from, |_| 0.0),
+        };
+        let arrow = Arrow::looping(state, side, self.scale);
+        let handle = arrow.at(0.5).0;
+        self.set_arrow(index, arrow, handle);
+    }
+
+    /// The side of a state that is least crowded, counting `more` against each side too.
+    fn loop_side(&self, vertex: VertexId, more: impl Fn(Vec2) -> f32) -> Vec2 {
+        let mut taken = self.taken_sides(vertex);
+        if let Some(arrow) = self.initial_arrow.as_ref().filter(|_| self.initial == Some(vertex)) {
+            taken.extend([-arrow.at(0.0).1; 3]);
+        }
+        cheapest(LOOP_SIDES, |side| crowding(side, &taken) + more(side))
+    }
+
+    /// The directions in which arcs other than its loop, and its caption, meet a state.
+    fn taken_sides(&self, vertex: VertexId) -> Vec<Vec2> {
+        let state = &self.states[vertex.index()];
+        let arcs = self.incidence.of(vertex).iter().map(|&index| &self.arcs[index as usize]);
+        let ends =
+            arcs.filter(|arc| arc.id.from != arc.id.to).map(|arc| match arc.id.to == vertex {
+                true => arc.arrow.head[0],
+                false => arc.arrow.curve[0][0],
+            });
+        let sides = ends.map(|end| direction_or(end - state.rect.center(), Vec2::RIGHT));
+        sides.chain(state.caption.iter().flat_map(|_| [Vec2::DOWN; 3])).collect()
+    }
+}
+
+/// The arcs that `style` shows, sorted, with their transitions but no shape yet.
+fn blank_arcs(diagram: &Diagram, style: &Style) -> Vec<ArcShape> {
+    let mut hidden = FixedBitSet::with_capacity(diagram.states.len());
+    hidden.extend(style.hidden.iter().map(|vertex| vertex.index()));
+    let shown = diagram.edges().filter(|(_, transition)| {
+        !(hidden[transition.to.index()] || style.hide_loops && transition.from == transition.to)
+    });
+    let leaving = shown.map(|(edge, transition)| (transition.from, (transition.to.0, edge.0)));
+    let mut leaving = Buckets::new(diagram.states.len(), leaving);
+    let mut arcs = Vec::with_capacity(diagram.transitions.len().min(8 * diagram.states.len()));
+    for from in diagram.vertices() {
+        let targets = leaving.of_mut(from);
+        targets.sort_unstable();
+        arcs.extend(targets.chunk_by(|a, b| a.0 == b.0).map(|parallel| ArcShape {
+            id: ArcId { from, to: VertexId(parallel[0].0) },
+            edges: parallel.iter().map(|&(_, edge)| EdgeId(edge)).collect(),
+            arrow: Arrow { curve: Vec::new(), head: [Pos2::ZERO; 3], bounds: Rect::ZERO },
+            handle: Pos2::ZERO,
+            label: Vec::new(),
+            label_rect: Rect::ZERO,
+        }));
+    }
+    arcs
+}

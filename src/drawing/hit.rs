@@ -1,0 +1,55 @@
+//! What lies under the pointer.
+
+use emath::Pos2;
+
+use super::Geometry;
+use super::arrow::distance_to_segment;
+use super::nodes::capsule_distance;
+use super::shapes::Hit;
+use crate::core::ids::VertexId;
+
+/// How far the rim reaches inside and outside a state's outline.
+const RIM_INSIDE: f32 = 4.0;
+const RIM_OUTSIDE: f32 = 6.0;
+
+impl Geometry {
+    /// What lies at `pos`, or within `tolerance` of it: states before labels, arcs and notes.
+    pub fn hit(&self, pos: Pos2, tolerance: f32) -> Option<Hit> {
+        self.hit_state(pos, tolerance)
+            .or_else(|| self.hit_label(pos))
+            .or_else(|| self.hit_curve(pos, tolerance))
+            .or_else(|| self.notes.iter().rposition(|note| note.rect.contains(pos)).map(Hit::Note))
+    }
+
+    fn hit_state(&self, pos: Pos2, tolerance: f32) -> Option<Hit> {
+        let reach = tolerance.max(RIM_OUTSIDE * self.scale);
+        // Later states are painted on top, so they win a tie.
+        let states = VertexId::range(self.states.len()).zip(&self.states).rev();
+        let near = states.filter(|(_, state)| state.rect.expand(reach).contains(pos));
+        let distances = near.map(|(vertex, state)| (vertex, capsule_distance(state.rect, pos)));
+        let (vertex, distance) = distances.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        if distance < -RIM_INSIDE * self.scale {
+            Some(Hit::State(vertex))
+        } else {
+            (distance <= reach).then_some(Hit::Rim(vertex))
+        }
+    }
+
+    fn hit_label(&self, pos: Pos2) -> Option<Hit> {
+        let mut arcs = self.arcs.iter().rev().filter(|arc| arc.label_rect.contains(pos));
+        arcs.find_map(|arc| {
+            let label = arc.label.iter().find(|label| label.line.rect.y_range().contains(pos.y))?;
+            Some(label.edge.map_or(Hit::Arc(arc.id), Hit::Label))
+        })
+    }
+
+    fn hit_curve(&self, pos: Pos2, tolerance: f32) -> Option<Hit> {
+        let near = self.arcs.iter().filter(|arc| arc.arrow.bounds.expand(tolerance).contains(pos));
+        let distances = near.map(|arc| {
+            let pieces = arc.arrow.pieces(16).map(|piece| distance_to_segment(pos, piece));
+            (arc.id, pieces.fold(f32::INFINITY, f32::min))
+        });
+        let (arc, distance) = distances.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        (distance <= tolerance).then_some(Hit::Arc(arc))
+    }
+}

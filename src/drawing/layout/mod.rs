@@ -1,0 +1,94 @@
+//! Positions for states.
+//!
+//! Each layout gives places on a unit scale, where neighbours are about 1 apart; `spacing` then
+//! stretches them to suit the names and labels.
+
+mod figures;
+mod graph;
+mod layered;
+mod spacing;
+
+use emath::{Pos2, Vec2};
+
+use self::graph::Graph;
+pub use self::spacing::spread;
+use super::Style;
+use crate::core::diagram::Diagram;
+use crate::core::monitor::{Cancelled, Monitor};
+
+/// Width over height of the canvas that layouts aim to fill.
+const ASPECT: f32 = 1400.0 / 750.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// Columns by distance from the initial state.
+    Layered,
+    Circle,
+    /// The busiest states on an inner circle.
+    TwoCircles,
+    Spiral,
+    /// The tree of shortest paths from the initial state, top down.
+    Tree,
+    Random,
+}
+
+impl Layout {
+    pub const ALL: [Self; 6] =
+        [Self::Layered, Self::Circle, Self::TwoCircles, Self::Spiral, Self::Tree, Self::Random];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Layered => "Layered",
+            Self::Circle => "Circle",
+            Self::TwoCircles => "Two Circles",
+            Self::Spiral => "Spiral",
+            Self::Tree => "Tree",
+            Self::Random => "Random",
+        }
+    }
+}
+
+/// Gives every state a new position, and drops the bends. If cancelled, it changes nothing.
+pub fn arrange(
+    diagram: &mut Diagram,
+    layout: Layout,
+    style: &Style,
+    seed: u64,
+    monitor: &Monitor,
+) -> Result<(), Cancelled> {
+    let graph = Graph::new(diagram);
+    let pitch = spacing::pitch(diagram, style);
+    let round = Vec2::splat(pitch.max_elem());
+    let (places, pitch): (Vec<Pos2>, _) = match layout {
+        Layout::Layered => (layered::layers(&graph, ASPECT * pitch.y / pitch.x, monitor)?, pitch),
+        Layout::Circle => (figures::circle(&graph), round),
+        Layout::TwoCircles => (figures::two_circles(&graph), round),
+        Layout::Spiral => (figures::spiral(&graph), round),
+        Layout::Tree => (figures::tree(&graph), pitch),
+        Layout::Random => (figures::random(&graph, seed), pitch),
+    };
+    monitor.check()?;
+    diagram.bends.clear();
+    spacing::settle(diagram, style, &places, pitch);
+    Ok(())
+}
+
+/// Lays out a diagram that has no positions. In any other, puts each state without one near a
+/// neighbour.
+pub fn place_missing(diagram: &mut Diagram) {
+    place_missing_for(diagram, &Style::default());
+}
+
+/// Like `place_missing`, with room for the labels as `style` shows them.
+pub fn place_missing_for(diagram: &mut Diagram, style: &Style) {
+    let missing = diagram.states.iter().filter(|state| state.position.is_none()).count();
+    if missing == 0 {
+        return;
+    }
+    if missing == diagram.states.len() {
+        arrange(diagram, Layout::Layered, style, 0, &Monitor::default())
+            .expect("nobody else holds the monitor");
+    } else {
+        spacing::place_beside_neighbours(diagram, style);
+    }
+}

@@ -1,0 +1,153 @@
+//! Distances: far enough apart for states and labels, and no further.
+
+use emath::{Pos2, Rect, Vec2, vec2};
+
+use super::ASPECT;
+use super::graph::Graph;
+use crate::core::diagram::Diagram;
+use crate::core::ids::VertexId;
+use crate::drawing::geometry::MOST_ARCS_WITH_CARE;
+use crate::drawing::grid::Grid;
+use crate::drawing::label::typical_size;
+use crate::drawing::shapes::StateShape;
+use crate::drawing::transform::{extent, map_linearly};
+use crate::drawing::{Geometry, Style, centre, length, point};
+
+/// The least gap between two states.
+const STATE_GAP: f32 = 36.0;
+/// Where the top left state of a new layout goes.
+const CORNER: Pos2 = Pos2::new(100.0, 100.0);
+const GROWTH: f32 = 1.14;
+const GOLDEN_ANGLE: f32 = 2.399_963;
+
+/// The distance between neighbouring columns and rows that suits most names and labels.
+pub(super) fn pitch(diagram: &Diagram, style: &Style) -> Vec2 {
+    let sample = diagram.vertices().step_by(diagram.states.len() / 1000 + 1);
+    let sizes = sample.map(|vertex| StateShape::new(diagram, style, vertex).bounds().size());
+    let (state, label) = (sizes.fold(Vec2::ZERO, Vec2::max), typical_size(diagram, style));
+    let least = vec2(112.0, 92.0) * style.scale();
+    state + least.max(label + vec2(40.0, 56.0) * style.scale())
+}
+
+/// Puts the states at `places` times `pitch`, and then makes room.
+pub(super) fn settle(diagram: &mut Diagram, style: &Style, places: &[Pos2], pitch: Vec2) {
+    for (state, place) in diagram.states.iter_mut().zip(places) {
+        state.position = Some(point((place.to_vec2() * pitch).to_pos2()));
+    }
+    make_room(diagram, style);
+    let shift = CORNER - extent(diagram, &diagram.vertices().collect::<Vec<_>>()).min;
+    for vertex in diagram.vertices() {
+        diagram[vertex].position = Some(point((centre(diagram, vertex) + shift).round()));
+    }
+}
+
+/// Scales and nudges the positions until no states overlap and the labels have room.
+pub fn spread(diagram: &mut Diagram, style: &Style) {
+    let all: Vec<_> = diagram.vertices().collect();
+    let at = |state: usize| centre(diagram, VertexId::new(state));
+    let mut spans: Vec<f32> =
+        Graph::new(diagram).arcs.iter().map(|&[a, b]| length(at(a) - at(b))).collect();
+    spans.retain(|&span| span > 1e-3);
+    spans.sort_unstable_by(f32::total_cmp);
+    let (pitch, size) = (pitch(diagram, style), extent(diagram, &all).size());
+    let for_arcs = spans.get(spans.len() / 3).map_or(1.0, |span| pitch.max_elem() / span);
+    let for_states =
+        ((all.len() as f32).sqrt() - 1.0) * pitch.min_elem() / size.max_elem().max(1.0);
+    map_linearly(diagram, &all, |offset| offset * for_arcs.max(for_states));
+    make_room(diagram, style);
+}
+
+fn make_room(diagram: &mut Diagram, style: &Style) {
+    let mut lot = Lot::new(diagram, style);
+    for vertex in diagram.vertices() {
+        lot.park(diagram, vertex, centre(diagram, vertex));
+    }
+    grow_for_labels(diagram, style);
+}
+
+/// Stretches the drawing step by step, and keeps the step at which it reads best: harm to labels
+/// counts against it, and so does the size at which it must be shown.
+fn grow_for_labels(diagram: &mut Diagram, style: &Style) {
+    if diagram.states.len() > MOST_ARCS_WITH_CARE || diagram.transitions.len() > 20_000 {
+        return;
+    }
+    let all: Vec<_> = diagram.vertices().collect();
+    let start = Geometry::new(diagram, style);
+    if start.arcs.len() > MOST_ARCS_WITH_CARE {
+        return;
+    }
+    // Where nothing folds, a label without room lies on another, which is worse than any size.
+    let weight = if style.fold_after.is_some() { 4.0 } else { 40.0 };
+    let cost = |geometry: &Geometry| {
+        let size = geometry.bounds.size() / style.scale();
+        let shrinking = size.x.max(size.y * ASPECT) / 1400.0;
+        shrinking.ln().max(0.1 * shrinking.ln())
+            + weight * geometry.label_harm / geometry.arcs.len().max(1) as f32
+    };
+    let stretched = |stretch: Vec2| {
+        let mut copy = diagram.clone();
+        map_linearly(&mut copy, &all, |offset| offset * stretch);
+        let geometry = Geometry::new(&copy, style);
+        (stretch, cost(&geometry), geometry.label_harm)
+    };
+    let mut best = (Vec2::splat(1.0), cost(&start), start.label_harm);
+    let (mut last, mut steps_in_vain) = (best, 0);
+    for _ in 0..20 {
+        if last.2 == 0.0 || steps_in_vain == 4 {
+            break;
+        }
+        let [wider, taller] = [vec2(GROWTH, 1.0), vec2(1.0, GROWTH)].map(|g| stretched(last.0 * g));
+        last = if wider.1 <= taller.1 { wider } else { taller };
+        (best, steps_in_vain) = if last.1 < best.1 { (last, 0) } else { (best, steps_in_vain + 1) };
+    }
+    map_linearly(diagram, &all, |offset| offset * best.0);
+}
+
+/// Gives each state without a position a free place beside a neighbour, or else below the rest.
+pub(super) fn place_beside_neighbours(diagram: &mut Diagram, style: &Style) {
+    let (graph, pitch) = (Graph::new(diagram), pitch(diagram, style));
+    let mut lot = Lot::new(diagram, style);
+    let placed: Vec<_> = diagram.vertices().filter(|&v| diagram[v].position.is_some()).collect();
+    for &vertex in &placed {
+        lot.taken.insert(StateShape::new(diagram, style, vertex).bounds(), ());
+    }
+    lot.gap = pitch.min_elem() / 2.0;
+    let below = extent(diagram, &placed).left_bottom() + vec2(0.0, pitch.y);
+    for vertex in graph.order.iter().map(|&state| VertexId::new(state)) {
+        if diagram[vertex].position.is_none() {
+            let neighbours = graph.neighbours(vertex.index()).iter().map(|&n| VertexId::new(n));
+            let beside = neighbours.filter(|&other| diagram[other].position.is_some()).min();
+            let wanted = beside.map_or(below, |other| centre(diagram, other) + vec2(pitch.x, 0.0));
+            lot.park(diagram, vertex, wanted);
+        }
+    }
+}
+
+/// Hands out places that are clear of the states placed so far.
+struct Lot<'a> {
+    style: &'a Style,
+    gap: f32,
+    taken: Grid<()>,
+}
+
+impl<'a> Lot<'a> {
+    fn new(diagram: &Diagram, style: &'a Style) -> Self {
+        let taken = Grid::new(128.0 * style.scale(), diagram.states.len());
+        Self { style, gap: STATE_GAP * style.scale(), taken }
+    }
+
+    /// Searches outwards from `wanted` in ever longer strides, so even a heap is left quickly.
+    fn park(&mut self, diagram: &mut Diagram, vertex: VertexId, wanted: Pos2) {
+        diagram[vertex].position = Some(point(wanted));
+        let rect = StateShape::new(diagram, self.style, vertex).bounds();
+        let offsets = (0..400).map(|step| {
+            let angle = GOLDEN_ANGLE * (step + vertex.index() % 1000) as f32;
+            Vec2::angled(angle) * 4.0 * self.gap * (1.04_f32.powi(step as i32) - 1.0)
+        });
+        let is_free = |rect: Rect| !self.taken.any(rect.expand(self.gap), |_, ()| true);
+        let offset =
+            { offsets }.find(|&offset| is_free(rect.translate(offset))).unwrap_or_default();
+        self.taken.insert(rect.translate(offset), ());
+        diagram[vertex].position = Some(point(wanted + offset));
+    }
+}
