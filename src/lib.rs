@@ -2,3 +2,4 @@
 
 pub mod core;
 pub mod drawing;
+pub mod formats;

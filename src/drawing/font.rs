@@ -1,6 +1,6 @@
 //! The bundled fonts, and the size of text set in them.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use fontdb::{Database, Family, Query};
 use ttf_parser::Face;
@@ -18,7 +18,7 @@ pub const DEJAVU_SANS: &[u8] = include_bytes!("../../assets/fonts/DejaVuSans.ttf
 pub const LINE_HEIGHT: f32 = 1.25;
 
 /// Families that cover Chinese, as Linux, Windows and macOS install them.
-const CJK_FAMILIES: [&str; 11] = [
+pub const CJK_FAMILIES: [&str; 11] = [
     "Noto Sans CJK SC",
     "Noto Sans SC",
     "Source Han Sans SC",
@@ -86,14 +86,62 @@ pub(super) fn cut(text: Symbol, most_ems: f32) -> Symbol {
     text.chars().take_while(fits).chain(['…']).collect::<String>().into()
 }
 
+/// Which font sets a character.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Inter,
+    DejaVu,
+    Installed,
+}
+
+fn source(character: char) -> Source {
+    let has = |face: &Face| face.glyph_index(character).is_some();
+    match character.is_ascii() || has(&FACES[0]) {
+        true => Source::Inter,
+        false if has(&FACES[1]) => Source::DejaVu,
+        false => Source::Installed,
+    }
+}
+
+/// `text` in stretches that one font sets.
+pub fn runs(mut text: &str) -> impl Iterator<Item = (Source, &str)> {
+    std::iter::from_fn(move || {
+        let first = source(text.chars().next()?);
+        let run;
+        (run, text) = text.split_at(text.find(|c| source(c) != first).unwrap_or(text.len()));
+        Some((first, run))
+    })
+}
+
+/// The installed fonts, and the best of them for Chinese.
+fn installed() -> (Database, Option<fontdb::ID>) {
+    let mut fonts = Database::new();
+    fonts.load_system_fonts();
+    let families = CJK_FAMILIES.map(Family::Name);
+    let cjk = fonts.query(&Query { families: &families, ..Query::default() });
+    (fonts, cjk)
+}
+
 /// An installed font for Chinese, Japanese and Korean: its file's bytes and the face's index.
 /// This scans the system's fonts, so keep it off the window's thread.
 pub fn find_cjk() -> Option<(Vec<u8>, u32)> {
-    let mut installed = Database::new();
-    installed.load_system_fonts();
-    let families = CJK_FAMILIES.map(Family::Name);
-    let face = installed.query(&Query { families: &families, ..Query::default() })?;
-    installed.with_face_data(face, |bytes, index| (bytes.to_vec(), index))
+    let (fonts, cjk) = installed();
+    fonts.with_face_data(cjk?, |bytes, index| (bytes.to_vec(), index))
+}
+
+/// The fonts for rendering a picture, in the order in which they are tried.
+pub fn database(with_installed: bool) -> Database {
+    let mut database = Database::new();
+    for bytes in [INTER_REGULAR, DEJAVU_SANS] {
+        database.load_font_source(fontdb::Source::Binary(Arc::new(bytes)));
+    }
+    if with_installed {
+        let (fonts, cjk) = installed();
+        for face in cjk.and_then(|id| fonts.face(id)).into_iter().chain(fonts.faces()) {
+            database.push_face_info(face.clone());
+        }
+    }
+    database
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 //! Each layout gives places on a unit scale, where neighbours are about 1 apart; `spacing` then
 //! stretches them to suit the names and labels.
 
+mod compact;
 mod figures;
 mod graph;
 mod layered;
@@ -16,11 +17,14 @@ use super::Style;
 use crate::core::diagram::Diagram;
 use crate::core::monitor::{Cancelled, Monitor};
 
-/// Width over height of the canvas that layouts aim to fill.
-const ASPECT: f32 = 1400.0 / 750.0;
+/// The canvas that layouts aim to fill.
+const CANVAS: Vec2 = Vec2::new(1400.0, 750.0);
+const ASPECT: f32 = CANVAS.x / CANVAS.y;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
+    /// Short arcs and few crossings on a grid shaped like a screen. A file opens in this one.
+    Automatic,
     /// Columns by distance from the initial state.
     Layered,
     Circle,
@@ -33,11 +37,19 @@ pub enum Layout {
 }
 
 impl Layout {
-    pub const ALL: [Self; 6] =
-        [Self::Layered, Self::Circle, Self::TwoCircles, Self::Spiral, Self::Tree, Self::Random];
+    pub const ALL: [Self; 7] = [
+        Self::Automatic,
+        Self::Layered,
+        Self::Circle,
+        Self::TwoCircles,
+        Self::Spiral,
+        Self::Tree,
+        Self::Random,
+    ];
 
     pub fn title(self) -> &'static str {
         match self {
+            Self::Automatic => "Automatic",
             Self::Layered => "Layered",
             Self::Circle => "Circle",
             Self::TwoCircles => "Two Circles",
@@ -60,7 +72,12 @@ pub fn arrange(
     let pitch = spacing::pitch(diagram, style);
     let round = Vec2::splat(pitch.max_elem());
     let (places, pitch): (Vec<Pos2>, _) = match layout {
-        Layout::Layered => (layered::layers(&graph, ASPECT * pitch.y / pitch.x, monitor)?, pitch),
+        Layout::Automatic if compact::can_take(&graph) => {
+            (compact::search(&graph, pitch / style.scale(), seed, monitor)?, pitch)
+        }
+        Layout::Automatic | Layout::Layered => {
+            (layered::layers(&graph, ASPECT * pitch.y / pitch.x, monitor)?, pitch)
+        }
         Layout::Circle => (figures::circle(&graph), round),
         Layout::TwoCircles => (figures::two_circles(&graph), round),
         Layout::Spiral => (figures::spiral(&graph), round),
@@ -86,7 +103,7 @@ pub fn place_missing_for(diagram: &mut Diagram, style: &Style) {
         return;
     }
     if missing == diagram.states.len() {
-        arrange(diagram, Layout::Layered, style, 0, &Monitor::default())
+        arrange(diagram, Layout::Automatic, style, 0, &Monitor::default())
             .expect("nobody else holds the monitor");
     } else {
         spacing::place_beside_neighbours(diagram, style);

@@ -2,7 +2,7 @@
 
 use emath::{Pos2, Rect, Vec2, vec2};
 
-use super::ASPECT;
+use super::CANVAS;
 use super::graph::Graph;
 use crate::core::diagram::Diagram;
 use crate::core::ids::VertexId;
@@ -80,7 +80,7 @@ fn grow_for_labels(diagram: &mut Diagram, style: &Style) {
     let weight = if style.fold_after.is_some() { 4.0 } else { 40.0 };
     let cost = |geometry: &Geometry| {
         let size = geometry.bounds.size() / style.scale();
-        let shrinking = size.x.max(size.y * ASPECT) / 1400.0;
+        let shrinking = (size / CANVAS).max_elem();
         shrinking.ln().max(0.1 * shrinking.ln())
             + weight * geometry.label_harm / geometry.arcs.len().max(1) as f32
     };

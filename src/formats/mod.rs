@@ -1,0 +1,3 @@
+//! One file per format: text to values and back.
+
+pub mod picture;

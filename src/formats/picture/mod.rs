@@ -1,0 +1,10 @@
+//! Diagrams as pictures: SVG, PNG, PDF and TikZ, all from the canvas's own geometry.
+
+mod render;
+mod scene;
+mod svg;
+mod tikz;
+
+pub use self::render::{PictureError, pdf, png};
+pub use self::svg::svg;
+pub use self::tikz::tikz;

@@ -1,0 +1,146 @@
+//! A diagram as a list of coloured marks, so that every picture format looks the same.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use emath::{Pos2, Rect};
+
+use crate::core::diagram::Diagram;
+use crate::drawing::shapes::{Arrow, StateShape, TextLine};
+use crate::drawing::{Geometry, Style, layout};
+
+const MARGIN: f32 = 16.0;
+const LINE_WIDTH: f32 = 1.3;
+/// How much of the lines behind a label is painted out.
+pub const VEIL_OPACITY: f32 = 0.85;
+
+/// Colours that print well, and stay apart in greyscale.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Colour {
+    Paper,
+    Ink,
+    Muted,
+    Line,
+    Outline,
+    State,
+    Note,
+    NoteEdge,
+}
+
+impl Colour {
+    pub const ALL: [Self; 8] = [
+        Self::Paper,
+        Self::Ink,
+        Self::Muted,
+        Self::Line,
+        Self::Outline,
+        Self::State,
+        Self::Note,
+        Self::NoteEdge,
+    ];
+
+    pub fn hex(self) -> &'static str {
+        match self {
+            Self::Paper => "FFFFFF",
+            Self::Ink => "161B26",
+            Self::Muted => "667085",
+            Self::Line => "5B6679",
+            Self::Outline => "2F4468",
+            Self::State => "EAF1FC",
+            Self::Note => "FFF8DC",
+            Self::NoteEdge => "D9C57C",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Mark<'a> {
+    Box {
+        rect: Rect,
+        radius: f32,
+        fill: Colour,
+        edge: Colour,
+    },
+    Rule([Pos2; 2]),
+    Arrow(&'a Arrow),
+    /// Pales what lies behind a label.
+    Veil(Rect),
+    Text(&'a TextLine, Colour),
+}
+
+pub struct Scene {
+    geometry: Geometry,
+    /// The part of the canvas that the picture shows.
+    pub frame: Rect,
+    pub line_width: f32,
+    pub font_size: f32,
+}
+
+impl Scene {
+    /// States without a position are placed first.
+    pub fn new(diagram: &Diagram, style: &Style) -> Self {
+        let mut diagram = Cow::Borrowed(diagram);
+        if diagram.states.iter().any(|state| state.position.is_none()) {
+            layout::place_missing_for(diagram.to_mut(), style);
+        }
+        let geometry = Geometry::new(&diagram, style);
+        let frame = geometry.bounds.expand(MARGIN * style.scale());
+        let frame = Rect::from_min_max(frame.min.floor(), frame.max.ceil());
+        Self { geometry, frame, line_width: LINE_WIDTH * style.scale(), font_size: style.font_size }
+    }
+
+    /// From the back to the front.
+    pub fn marks(&self) -> impl Iterator<Item = Mark<'_>> {
+        let Geometry { states, arcs, initial_arrow, notes, .. } = &self.geometry;
+        let notes = notes.iter().flat_map(|note| {
+            let (fill, edge) = (Colour::Note, Colour::NoteEdge);
+            let paper = Mark::Box { rect: note.rect, radius: self.font_size / 4.0, fill, edge };
+            [paper].into_iter().chain(note.lines.iter().map(|line| Mark::Text(line, Colour::Ink)))
+        });
+        let arrows = arcs.iter().map(|arc| &arc.arrow).chain(initial_arrow).map(Mark::Arrow);
+        let labels = || arcs.iter().flat_map(|arc| &arc.label);
+        let veils = labels().map(|label| Mark::Veil(label.line.rect));
+        let texts = labels().map(|label| {
+            Mark::Text(&label.line, if label.edge.is_some() { Colour::Ink } else { Colour::Muted })
+        });
+        arrows.chain(notes).chain(veils).chain(states.iter().flat_map(state_marks)).chain(texts)
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &TextLine> {
+        self.marks().filter_map(|mark| match mark {
+            Mark::Text(line, _) => Some(line),
+            _ => None,
+        })
+    }
+}
+
+fn state_marks(state: &StateShape) -> impl Iterator<Item = Mark<'_>> {
+    let (fill, edge) = (Colour::State, Colour::Outline);
+    let capsule = |rect: Rect| Mark::Box { rect, radius: rect.height() / 2.0, fill, edge };
+    [
+        Some(capsule(state.rect)),
+        state.final_ring.map(capsule),
+        state.divider.map(Mark::Rule),
+        Some(Mark::Text(&state.name, Colour::Ink)),
+        state.output.as_ref().map(|output| Mark::Text(output, Colour::Ink)),
+        state.caption.as_ref().map(|caption| Mark::Text(caption, Colour::Muted)),
+    ]
+    .into_iter()
+    .flatten()
+}
+
+/// The middle of a line's baseline. It centres Inter's capitals, which are 0.727 em tall.
+pub fn baseline(line: &TextLine) -> Pos2 {
+    line.rect.center() + emath::vec2(0.0, 0.364 * line.font_size)
+}
+
+/// A length, written to two decimals at most.
+#[derive(Clone, Copy)]
+pub struct Short(pub f32);
+
+impl fmt::Display for Short {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        // Adding zero turns −0 into 0.
+        ((f64::from(self.0) * 100.0).round() / 100.0 + 0.0).fmt(f)
+    }
+}
