@@ -67,4 +67,16 @@ impl OutputId {
     /// An acceptor's answer to the probe in any other state.
     pub const REJECT: Self = Self(4);
     pub(crate) const FIRST_SYMBOL: usize = 5;
+
+    /// How one of these constants is shown; empty for a symbol, whose text the machine holds.
+    pub fn constant_text(self) -> &'static str {
+        match self {
+            Self::EMPTY => "Empty",
+            Self::REFUSED => "Refused",
+            Self::UNSPECIFIED => "Unspecified",
+            Self::ACCEPT => "Accepted",
+            Self::REJECT => "Rejected",
+            _ => "",
+        }
+    }
 }

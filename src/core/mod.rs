@@ -6,6 +6,8 @@ pub mod determinise;
 pub mod diagram;
 pub mod difference;
 pub mod document;
+pub mod edit;
+pub mod equivalence;
 pub mod groups;
 pub mod ids;
 pub mod limits;
@@ -14,10 +16,15 @@ pub mod monitor;
 pub mod moves;
 pub mod mutation;
 pub mod notation;
+pub mod properties;
+pub mod repair;
+pub mod rows;
 pub mod run;
 pub mod samples;
 pub mod splitting_tree;
+pub mod table;
 pub mod test_tree;
+pub mod trace;
 pub mod words;
 
 /// An input, an output or a name. Cloning shares the text.

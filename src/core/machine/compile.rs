@@ -52,12 +52,15 @@ impl CompileError {
 impl Machine {
     /// Compiles `diagram`. An acceptor without outputs may be nondeterministic: it is determinised.
     pub fn compile(diagram: &Diagram) -> Result<Self, CompileError> {
-        match Self::tabulate(diagram) {
+        if diagram.initial.is_none() && !diagram.states.is_empty() {
+            return Err(CompileError::NoInitialState);
+        }
+        match Self::of_drawn_states(diagram) {
             Err(CompileError::Nondeterministic { .. })
                 if diagram.kind == Kind::Acceptor && diagram.outputs().is_empty() =>
             {
                 let subsets = determinise(diagram)?;
-                let machine = Self::tabulate(&subsets.diagram)?;
+                let machine = Self::of_drawn_states(&subsets.diagram)?;
                 Ok(Self { vertices: subsets.members, determinised: true, ..machine })
             }
             result => result,
@@ -72,11 +75,13 @@ impl Machine {
         }
     }
 
-    fn tabulate(diagram: &Diagram) -> Result<Self, CompileError> {
+    /// The table of a deterministic diagram, row for state, for questions that do not depend on
+    /// where it starts: with no initial state, the first stands in.
+    pub(crate) fn of_drawn_states(diagram: &Diagram) -> Result<Self, CompileError> {
         if diagram.states.is_empty() {
             return Err(CompileError::NoStates);
         }
-        let initial = diagram.initial.ok_or(CompileError::NoInitialState)?;
+        let initial = diagram.initial.unwrap_or(VertexId(0));
         let (inputs, outputs) = (diagram.inputs(), diagram.outputs());
         let columns = inputs.len() + usize::from(diagram.kind != Kind::Mealy);
         let cells = diagram.states.len() * columns;

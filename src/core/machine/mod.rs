@@ -171,14 +171,7 @@ impl Machine {
 
     /// An answer as people read it.
     pub fn output_text(&self, output: OutputId) -> &str {
-        match output {
-            OutputId::EMPTY => "Empty",
-            OutputId::REFUSED => "Refused",
-            OutputId::UNSPECIFIED => "Unspecified",
-            OutputId::ACCEPT => "Accepted",
-            OutputId::REJECT => "Rejected",
-            _ => self.output_symbol(output).map_or("", Symbol::as_str),
-        }
+        self.output_symbol(output).map_or(output.constant_text(), Symbol::as_str)
     }
 
     /// What `input` does in `state`, with the setting for undefined inputs applied.
