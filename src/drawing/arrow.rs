@@ -12,7 +12,7 @@ const HEAD_HALF_WIDTH: f32 = 4.0;
 const TIP_GAP: f32 = 1.0;
 const INITIAL_LENGTH: f32 = 34.0;
 /// How far a loop stands out from its state.
-pub const LOOP_HEIGHT: f32 = 31.0;
+pub const LOOP_HEIGHT: f32 = 29.5;
 
 /// A quadratic Bézier curve from one state's centre to another's.
 #[derive(Clone, Copy, Debug)]

@@ -8,16 +8,17 @@ use fixedbitset::FixedBitSet;
 
 use super::arrow::{Bow, LOOP_HEIGHT, root};
 use super::buckets::Buckets;
-use super::label::Labeller;
+use super::label::{self, Claim, Labeller};
 use super::room::{Room, Text};
-use super::route::{self, INITIAL_SIDES, LOOP_SIDES, cheapest, crowding};
+use super::route::{self, INITIAL_SIDES, cheapest, crowding, loop_sides};
 use super::shapes::{ArcShape, Arrow, NoteShape, StateShape};
+use super::spot::Spot;
 use super::{Style, direction_or, pos};
 use crate::core::diagram::{ArcId, Diagram};
 use crate::core::ids::{EdgeId, VertexId};
 
 /// Up to so many arcs, labels also keep clear of arrows, and more routes and places are tried.
-pub(super) const MOST_ARCS_WITH_CARE: usize = 600;
+pub(super) const MOST_ARCS_WITH_CARE: usize = 400;
 /// Up to so many arcs, a drag redraws everything, so that nothing jumps when it ends.
 const MOST_ARCS_REDRAWN: usize = 120;
 /// Up to so many arcs, a label without room is shown all the same.
@@ -155,14 +156,12 @@ impl Geometry {
     }
 
     /// Draws the arcs at `indices` and the initial arrow. Returns the harm to their labels.
-    fn draw_arcs(&mut self, diagram: &Diagram, style: &Style, mut indices: Vec<usize>) -> f32 {
+    fn draw_arcs(&mut self, diagram: &Diagram, style: &Style, indices: Vec<usize>) -> f32 {
         let mut labeller = Labeller::new(diagram, style);
         let mut loops = Vec::new();
         for &index in &indices {
-            let ArcShape { id, label_rect, ref label, .. } = self.arcs[index];
-            if !label.is_empty() {
-                self.room.texts.remove(label_rect, Text::Label(id));
-            }
+            let id = self.arcs[index].id;
+            label::withdraw(&mut self.room, &mut self.arcs[index]);
             if id.from == id.to {
                 loops.push(index);
                 continue;
@@ -178,19 +177,40 @@ impl Geometry {
         for index in loops {
             self.draw_loop(diagram, &mut labeller, index);
         }
+        let all_show = style.fold_after.is_none() || self.arcs.len() <= MOST_ARCS_ALL_LABELLED;
+        self.place_labels(
+            &mut labeller,
+            indices,
+            if all_show { Claim::Insist } else { Claim::Fair },
+        )
+    }
+
+    fn place_labels(
+        &mut self,
+        labeller: &mut Labeller,
+        mut indices: Vec<usize>,
+        claim: Claim,
+    ) -> f32 {
         // Loops and short arcs have the fewest places to choose from, so they choose first.
         indices.sort_by_cached_key(|&index| {
             let arc = &self.arcs[index];
             (!labeller.is_in_focus(arc), arc.arrow.bounds.size().max_elem() as u32)
         });
-        let all_show = style.fold_after.is_none() || self.arcs.len() <= MOST_ARCS_ALL_LABELLED;
+        let rounds: &[Claim] = match self.room.takes_care() {
+            true if self.arcs.len() <= MOST_ARCS_REDRAWN => &[Claim::Least, claim, claim],
+            true => &[Claim::Least, claim],
+            false => &[claim],
+        };
         let mut harm = 0.0;
-        for index in indices {
-            let arc = &mut self.arcs[index];
-            let must_show = all_show || labeller.is_in_focus(arc);
-            harm += labeller.place(&mut self.room, arc, must_show);
-            self.bounds |= arc.label_rect;
+        for &claim in rounds {
+            harm = 0.0;
+            for &index in &indices {
+                let arc = &mut self.arcs[index];
+                let claim = if labeller.is_in_focus(arc) { Claim::Insist } else { claim };
+                harm += labeller.place(&mut self.room, arc, claim);
+            }
         }
+        indices.iter().for_each(|&index| self.bounds |= self.arcs[index].label_rect);
         harm
     }
 
@@ -222,15 +242,16 @@ impl Geometry {
                 let size = labeller.size(&self.arcs[index]);
                 self.loop_side(id.from, |side| {
                     let reach = state.height() / 2.0 + LOOP_HEIGHT * self.scale;
-                    let label = labeller.beyond(root(state, side) + side * reach, side, size);
+                    let label =
+                        Spot::beside(root(state, side) + side * reach, side, size, self.scale).rect;
                     2.0 * f32::from(!self.room.is_free(label))
-                        + 0.3 * self.room.lines_through(label, None)
+                        + 0.4 * self.room.lines_through(label, None)
                 })
             }
             None => self.loop_side(id.from, |_| 0.0),
         };
         let arrow = Arrow::looping(state, side, self.scale);
-        let handle = arrow.at(0.5).0;
+        let handle = root(state, side) + side * (state.height() / 2.0 + LOOP_HEIGHT * self.scale);
         self.set_arrow(index, arrow, handle);
     }
 
@@ -240,7 +261,7 @@ impl Geometry {
         if let Some(arrow) = self.initial_arrow.as_ref().filter(|_| self.initial == Some(vertex)) {
             taken.extend([-arrow.at(0.0).1; 3]);
         }
-        cheapest(LOOP_SIDES, |side| crowding(side, &taken) + more(side))
+        cheapest(loop_sides(), |side| crowding(side, &taken) + more(side))
     }
 
     /// The directions in which arcs other than its loop, and its caption, meet a state.
@@ -277,6 +298,7 @@ fn blank_arcs(diagram: &Diagram, style: &Style) -> Vec<ArcShape> {
             handle: Pos2::ZERO,
             label: Vec::new(),
             label_rect: Rect::ZERO,
+            leader: None,
         }));
     }
     arcs

@@ -1,12 +1,13 @@
-//! The text of arcs' labels, how it folds, and where it goes.
+//! The text of arcs' labels, and how it folds to fit.
 
 use emath::{Pos2, Rect, Vec2, pos2, vec2};
 use rustc_hash::FxHashMap;
 
+use super::Style;
 use super::font::{self, LINE_HEIGHT};
 use super::room::{Room, Text};
 use super::shapes::{ArcShape, LabelLine, TextLine};
-use super::{Style, direction_or};
+use super::spot::Spot;
 use crate::core::Symbol;
 use crate::core::diagram::{Diagram, Kind, Transition};
 use crate::core::ids::EdgeId;
@@ -14,15 +15,8 @@ use crate::core::ids::EdgeId;
 /// Where labels fold, lines are cut to so many ems: in focus, as a rule, and when short of room.
 const FOCUS_EMS: f32 = 36.0;
 const USUAL_EMS: f32 = 17.0;
-const TIGHT_EMS: f32 = 9.0;
+const TIGHT_EMS: f32 = 10.0;
 const FOCUS_LINES: usize = 12;
-/// Between a label and its curve.
-const GAP: f32 = 5.0;
-/// Places along a curve, best first.
-const STOPS: [f32; 13] =
-    [0.5, 0.43, 0.57, 0.36, 0.64, 0.29, 0.71, 0.22, 0.78, 0.15, 0.85, 0.08, 0.92];
-const QUICK_STOPS: [f32; 2] = [0.5, 0.25];
-const LOOP_STOPS: [f32; 7] = [0.52, 0.44, 0.6, 0.36, 0.68, 0.26, 0.8];
 
 /// A transition as its arc shows it: `a / 1`, with λ for an empty input.
 pub fn label_text(diagram: &Diagram, transition: &Transition) -> String {
@@ -42,30 +36,15 @@ struct Fold {
     ems: f32,
 }
 
-/// A place for a label: it touches `anchor` from the side `outward`.
-#[derive(Clone, Copy, Debug)]
-struct Spot {
-    rect: Rect,
-    outward: Vec2,
-}
-
-impl Spot {
-    fn new(anchor: Pos2, outward: Vec2, size: Vec2) -> Self {
-        // Beside a slanted curve a corner is nearest; as the curve levels, the label centres on it.
-        let lean = (outward * 5.0).clamp(Vec2::splat(-1.0), Vec2::splat(1.0));
-        let lift = (outward.abs() * size).dot(Vec2::splat(1.0) - lean.abs()) / 2.0;
-        let centre = anchor + lean * size / 2.0 + outward * lift;
-        Self { rect: Rect::from_center_size(centre, size), outward }
-    }
-
-    /// Lines are flush with the edge that faces the curve.
-    fn alignment(&self) -> f32 {
-        match self.outward.x {
-            ..-0.15 => 1.0,
-            0.15.. => 0.0,
-            _ => 0.5,
-        }
-    }
+/// What a label asks of the room.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Claim {
+    /// A place for its tightest form, until every label has one.
+    Least,
+    /// The fullest form that reads well; with no room at all, it is left out.
+    Fair,
+    /// The same, but it is shown whatever it covers.
+    Insist,
 }
 
 /// Sets the labels of one diagram.
@@ -89,16 +68,20 @@ impl<'a> Labeller<'a> {
         self.style.focus.is_some_and(|focus| focus == arc.id.from || focus == arc.id.to)
     }
 
-    /// The ways to show a label, fullest first.
-    fn folds(&self, arc: &ArcShape) -> impl Iterator<Item = Fold> + use<> {
-        let fold = |lines, ems| Some(Fold { lines, ems });
+    /// The ways to show a label, fullest first, each with its loss on the scale of a spot's cost.
+    fn folds(&self, arc: &ArcShape) -> impl Iterator<Item = (Fold, f32)> + use<> {
+        let fold = |lines, ems, loss| Some((Fold { lines, ems }, loss));
         let folds = match self.style.fold_after {
-            None => [fold(usize::MAX, f32::INFINITY), None, None, None],
+            None => [fold(usize::MAX, f32::INFINITY, 0.0), None, None],
+            Some(lines) if self.is_in_focus(arc) => [
+                fold(lines.max(FOCUS_LINES), FOCUS_EMS, 0.0),
+                fold(lines.max(FOCUS_LINES), USUAL_EMS, 30.0),
+                fold(lines, USUAL_EMS, 60.0),
+            ],
             Some(lines) => [
-                fold(lines.max(FOCUS_LINES), FOCUS_EMS).filter(|_| self.is_in_focus(arc)),
-                fold(lines, USUAL_EMS),
-                fold(lines.min(1), USUAL_EMS),
-                fold(lines.min(1), TIGHT_EMS),
+                fold(lines, USUAL_EMS, 0.0),
+                fold(lines.min(1), USUAL_EMS, 2.0),
+                fold(lines.min(1), TIGHT_EMS, 3.5),
             ],
         };
         folds.into_iter().flatten()
@@ -136,112 +119,43 @@ impl<'a> Labeller<'a> {
 
     /// The size of the label of `arc` where there is room.
     pub fn size(&mut self, arc: &ArcShape) -> Vec2 {
-        let fullest = self.folds(arc).next().expect("a label has at least one form");
+        let (fullest, _) = self.folds(arc).next().expect("a label has at least one form");
         self.compose(&arc.edges, fullest)
     }
 
-    /// The rectangle that a label of `size` takes beyond `tip`, the far end of a loop.
-    pub fn beyond(&self, tip: Pos2, outward: Vec2, size: Vec2) -> Rect {
-        Spot::new(tip + outward * GAP * self.style.scale(), outward, size).rect
-    }
-
-    /// Places beside the curve, `distance` from it, each with its handicap.
-    fn spots(
-        arc: &ArcShape,
-        size: Vec2,
-        distance: f32,
-        with_care: bool,
-    ) -> impl Iterator<Item = (Spot, f32)> {
-        let is_loop = arc.id.from == arc.id.to;
-        let stops: &[f32] = match (is_loop, with_care) {
-            (true, true) => &LOOP_STOPS,
-            (true, false) => &LOOP_STOPS[..1],
-            (false, true) => &STOPS,
-            (false, false) => &QUICK_STOPS,
-        };
-        // The outside of a curve is the better side; of a straight line, the upper or the right.
-        let [start, .., end] = arc.arrow.curve[0];
-        let bulge = arc.arrow.at(0.5).0 - start.lerp(end, 0.5);
-        let is_straight = bulge.length_sq() < 1.0;
-        let better = if is_straight { vec2(0.1, -1.0) } else { bulge };
-        let side = (end - start).rot90().dot(better).signum();
-        let other_side = if is_straight { 0.1 } else { 0.9 };
-        let sides =
-            [(side, 0.0), (-side, other_side)].into_iter().take(if is_loop { 1 } else { 2 });
-        stops.iter().flat_map(move |&t| {
-            let (anchor, tangent) = arc.arrow.at(t);
-            sides.clone().map(move |(side, handicap)| {
-                let outward = match is_loop && t == LOOP_STOPS[0] {
-                    true => direction_or(bulge, Vec2::UP),
-                    false => tangent.rot90() * side,
-                };
-                let spot = Spot::new(anchor + outward * distance, outward, size);
-                (spot, handicap + 2.0 * (t - 0.5).abs())
-            })
-        })
-    }
-
-    /// The best place that is clear of states and text, and how many lines run through it.
-    fn free_spot(&self, room: &Room, arc: &ArcShape, size: Vec2) -> Option<(Spot, f32)> {
+    /// Gives `arc` its label, folded as far as the room demands, in place of any that it has.
+    /// Returns how much the label suffered, from 0 to 1.
+    pub fn place(&mut self, room: &mut Room, arc: &mut ArcShape, claim: Claim) -> f32 {
+        withdraw(room, arc);
         let scale = self.style.scale();
-        let mut free = Self::spots(arc, size, GAP * scale, room.takes_care());
-        let is_free = |spot: &Spot| room.is_free(spot.rect.expand2(vec2(4.0, 1.5) * scale));
-        if !room.takes_care() {
-            return free.find(|(spot, _)| is_free(spot)).map(|(spot, _)| (spot, 0.0));
-        }
-        let (mut best, mut least) = (None, f32::INFINITY);
-        for (spot, handicap) in free {
-            if handicap >= least || !is_free(&spot) {
-                continue;
-            }
-            let crossings = room.lines_through(spot.rect, None);
-            // A label that is as near to another arc as to its own could be read as the other's.
-            let rivals = room.lines_through(spot.rect.expand(2.0 * GAP * scale), Some(arc.id));
-            let cost = handicap + 2.0 * crossings + 0.5 * rivals;
-            if cost < least {
-                (best, least) = (Some((spot, crossings)), cost);
-            }
-        }
-        best
-    }
-
-    /// The place that covers least, standing further off the curve if that helps.
-    fn least_bad_spot(&self, room: &Room, arc: &ArcShape, size: Vec2) -> Spot {
-        let distances = if room.takes_care() { &[1.0, 3.0, 6.0][..] } else { &[1.0] };
-        let spots = distances.iter().flat_map(|gaps| {
-            Self::spots(arc, size, gaps * GAP * self.style.scale(), room.takes_care())
-        });
-        super::route::cheapest(spots, |spot| room.overlap(spot.rect))
-    }
-
-    /// Gives `arc` its label, folded as far as the room demands. Without room even then, the label
-    /// is left out unless it `must_show`. Returns how much it suffered, from 0 to 1.
-    pub fn place(&mut self, room: &mut Room, arc: &mut ArcShape, must_show: bool) -> f32 {
-        let (mut size, mut harm) = (Vec2::INFINITY, 0.0);
-        let mut found = None;
-        for fold in self.folds(arc) {
-            let tried = std::mem::replace(&mut size, self.compose(&arc.edges, fold));
-            if size == tried {
-                continue;
-            }
-            if let Some((spot, crossings)) = self.free_spot(room, arc, size) {
-                harm += (0.15 * crossings).min(0.4);
-                found = Some(spot);
+        let tightest = self.folds(arc).count() - 1;
+        let folds = self.folds(arc).skip(if claim == Claim::Least { tightest } else { 0 });
+        let mut best: Option<(Fold, Spot)> = None;
+        let (mut least, mut size, mut in_hand) = (f32::INFINITY, Vec2::INFINITY, None);
+        for (fold, loss) in folds {
+            if loss >= least || (best.is_some() && !room.takes_care()) {
                 break;
             }
-            harm = 0.5;
+            let tried = std::mem::replace(&mut size, self.compose(&arc.edges, fold));
+            in_hand = Some(fold);
+            if size != tried
+                && let Some((spot, cost)) = Spot::best(room, arc, size, scale, least - loss)
+            {
+                (best, least) = (Some((fold, spot)), loss + cost);
+            }
         }
-        if found.is_none() {
-            harm = 1.0;
-            found = must_show.then(|| self.least_bad_spot(room, arc, size));
+        if best.is_none() && claim == Claim::Insist {
+            best = in_hand.map(|fold| (fold, Spot::last_resort(room, arc, size, scale)));
         }
-        arc.label.clear();
-        arc.label_rect = Rect::from_pos(arc.handle);
-        if let Some(spot) = found {
+        if let Some((fold, spot)) = best {
+            if in_hand != Some(fold) {
+                self.compose(&arc.edges, fold);
+            }
             self.put(spot, arc);
             room.texts.insert(spot.rect, Text::Label(arc.id));
         }
-        harm
+        // A place off the middle of the curve is no harm.
+        ((least - 0.5) / 10.0).clamp(0.0, 1.0)
     }
 
     /// Moves the label in hand to `spot`.
@@ -252,10 +166,20 @@ impl<'a> Labeller<'a> {
             label.line.rect =
                 Rect::from_min_size(pos2(left, spot.rect.top() + row as f32 * size.y), size);
         }
+        arc.leader = spot.leader(self.lines.iter().map(|label| label.line.rect));
         arc.label.reserve_exact(self.lines.len());
         arc.label.append(&mut self.lines);
         arc.label_rect = spot.rect;
     }
+}
+
+/// Takes the label off `arc`, and frees its room.
+pub fn withdraw(room: &mut Room, arc: &mut ArcShape) {
+    if !arc.label.is_empty() {
+        room.texts.remove(arc.label_rect, Text::Label(arc.id));
+    }
+    arc.label.clear();
+    (arc.label_rect, arc.leader) = (Rect::from_pos(arc.handle), None);
 }
 
 /// A size that about two in three of the diagram's labels fit in, judged from a sample of states.

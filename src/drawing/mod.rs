@@ -12,6 +12,7 @@ mod nodes;
 mod room;
 mod route;
 pub mod shapes;
+mod spot;
 mod style;
 pub mod transform;
 

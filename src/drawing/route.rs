@@ -1,8 +1,8 @@
 //! Which way arcs bend, and which side of a state a loop or the initial arrow takes.
 
-use std::f32::consts::FRAC_1_SQRT_2 as DIAGONAL;
+use std::f32::consts::{FRAC_1_SQRT_2 as DIAGONAL, FRAC_PI_8};
 
-use emath::{Pos2, Vec2, vec2};
+use emath::{Pos2, Rot2, Vec2, vec2};
 
 use super::arrow::Bow;
 use super::room::Room;
@@ -10,7 +10,7 @@ use super::{centre, direction_or, length, point};
 use crate::core::diagram::{ArcId, Diagram, Point};
 
 /// The sides for a loop, each with its handicap: text reads best above and below.
-pub const LOOP_SIDES: [(Vec2, f32); 8] = [
+const LOOP_SIDES: [(Vec2, f32); 8] = [
     (Vec2::UP, 0.0),
     (Vec2::DOWN, 0.05),
     (Vec2::RIGHT, 0.15),
@@ -20,6 +20,12 @@ pub const LOOP_SIDES: [(Vec2, f32); 8] = [
     (vec2(DIAGONAL, DIAGONAL), 0.3),
     (vec2(-DIAGONAL, DIAGONAL), 0.3),
 ];
+
+/// The usual sides for a loop, and then those between them, for a state with many arcs.
+pub fn loop_sides() -> impl Iterator<Item = (Vec2, f32)> {
+    let between = |(side, _)| (Rot2::from_angle(FRAC_PI_8) * side, 0.8);
+    LOOP_SIDES.into_iter().chain(LOOP_SIDES.into_iter().map(between))
+}
 
 /// The sides for the initial arrow, which by custom comes from the left.
 pub const INITIAL_SIDES: [(Vec2, f32); 6] = [
@@ -63,7 +69,7 @@ pub fn bow(room: &Room, arc: ArcId, [from, to]: [Pos2; 2], has_opposite: bool, s
 
 /// How much the arrows that meet a state along `taken` crowd its side `outward`.
 pub fn crowding(outward: Vec2, taken: &[Vec2]) -> f32 {
-    taken.iter().map(|&other| (2.0 * (outward.dot(other) - 0.4)).max(0.0).powi(3)).sum()
+    taken.iter().map(|&other| (3.4 * (outward.dot(other) - 0.55)).max(0.0).powi(4)).sum()
 }
 
 /// The choice whose handicap and cost are least together. The first that costs nothing ends the

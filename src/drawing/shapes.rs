@@ -59,6 +59,8 @@ pub struct ArcShape {
     /// Empty where there is no room for even a folded label.
     pub label: Vec<LabelLine>,
     pub label_rect: Rect,
+    /// A hairline from a dot on the curve to a label that could be taken for another arc's.
+    pub leader: Option<[Pos2; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

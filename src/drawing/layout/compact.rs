@@ -68,6 +68,7 @@ struct Line {
     weight: f32,
     /// Whether a shortest path from the initial state takes it.
     leads_on: bool,
+    is_two_way: bool,
 }
 
 struct Problem<'a> {
@@ -92,7 +93,9 @@ impl<'a> Problem<'a> {
         let line = |&[a, b]: &[usize; 2]| {
             let degree = lines_at[a].len().max(lines_at[b].len()) as f32;
             let weight = (6.0 / degree).sqrt().min(1.0);
-            Line { ends: [a, b], weight, leads_on: graph.parent[b] == Some(a) }
+            let is_two_way =
+                [[a, b], [b, a]].iter().all(|arc| graph.arcs.binary_search(arc).is_ok());
+            Line { ends: [a, b], weight, leads_on: graph.parent[b] == Some(a), is_two_way }
         };
         let cells = CELLS_PER_STATE * graph.len() as f32;
         let columns = (cells * ASPECT * pitch.y / pitch.x).sqrt().max(CANVAS.x / pitch.x).round();
@@ -226,7 +229,7 @@ impl<'a> Drawing<'a> {
     }
 
     fn cost_of_course(&self, line: usize) -> f32 {
-        let Line { ends: [a, b], weight, leads_on } = self.problem.lines[line];
+        let Line { ends: [a, b], weight, leads_on, .. } = self.problem.lines[line];
         let [x, y] = [0, 1].map(|i| (self.sites[b][i] - self.sites[a][i]) as f32 / 2.0);
         let cells = length(vec2(x, 1.1 * y));
         let slant = if x != 0.0 && y != 0.0 { SLANT } else { 0.0 };
@@ -261,17 +264,22 @@ impl<'a> Drawing<'a> {
         GRAZING * (1.0 - distance_to_segment(place, [from, to]) / GRAZING_DISTANCE).max(0.0)
     }
 
-    /// Lines that leave a state within 20° of each other leave no room for a label between them.
+    /// Lines that leave a state close together leave no room for a label between them.
     fn narrow_angles(&self, line: usize, state: usize) -> f32 {
-        const LEAST_COSINE: f32 = 0.94;
+        // 20°, 33° and 43°: the arcs of a two-way line bow out to either side.
+        const COSINES: [f32; 3] = [0.94, 0.84, 0.73];
         let heading = |line: usize| {
-            let [a, b] = self.problem.lines[line].ends;
-            direction_or(self.places[a + b - state] - self.places[state], Vec2::ZERO)
+            let Line { ends: [a, b], is_two_way, .. } = self.problem.lines[line];
+            let course = self.places[a + b - state] - self.places[state];
+            (direction_or(course, Vec2::ZERO), usize::from(is_two_way))
         };
-        let (own, lines) = (heading(line), &self.problem.lines_at[state]);
-        let others = lines.iter().filter(|&&other| other != line);
-        let excess: f32 =
-            others.map(|&other| (own.dot(heading(other)) - LEAST_COSINE).max(0.0)).sum();
-        NARROW_ANGLE * excess / (1.0 - LEAST_COSINE) * (4.0 / lines.len() as f32).min(1.0)
+        let ((own, own_width), lines) = (heading(line), &self.problem.lines_at[state]);
+        let narrowness = |&other: &usize| {
+            let (other, width) = heading(other);
+            let widest = COSINES[own_width + width];
+            (own.dot(other) - widest).max(0.0) / (1.0 - widest)
+        };
+        let sum: f32 = lines.iter().filter(|&&other| other != line).map(narrowness).sum();
+        NARROW_ANGLE * sum * (4.0 / lines.len() as f32).min(1.0)
     }
 }

@@ -26,7 +26,9 @@ pub(super) fn pitch(diagram: &Diagram, style: &Style) -> Vec2 {
     let sizes = sample.map(|vertex| StateShape::new(diagram, style, vertex).bounds().size());
     let (state, label) = (sizes.fold(Vec2::ZERO, Vec2::max), typical_size(diagram, style));
     let least = vec2(112.0, 92.0) * style.scale();
-    state + least.max(label + vec2(40.0, 56.0) * style.scale())
+    // Labels that can fold start with less than they would like; `grow_for_labels` weighs that up.
+    let share = if style.fold_after.is_some() { 0.6 } else { 1.0 };
+    state + least.max(share * label + vec2(40.0, 56.0) * style.scale())
 }
 
 /// Puts the states at `places` times `pitch`, and then makes room.
@@ -77,11 +79,11 @@ fn grow_for_labels(diagram: &mut Diagram, style: &Style) {
         return;
     }
     // Where nothing folds, a label without room lies on another, which is worse than any size.
-    let weight = if style.fold_after.is_some() { 4.0 } else { 40.0 };
+    let weight = if style.fold_after.is_some() { 2.5 } else { 8.0 };
     let cost = |geometry: &Geometry| {
         let size = geometry.bounds.size() / style.scale();
         let shrinking = (size / CANVAS).max_elem();
-        shrinking.ln().max(0.1 * shrinking.ln())
+        shrinking.ln().max(0.2 * shrinking.ln())
             + weight * geometry.label_harm / geometry.arcs.len().max(1) as f32
     };
     let stretched = |stretch: Vec2| {

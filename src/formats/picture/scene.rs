@@ -21,6 +21,7 @@ pub enum Colour {
     Ink,
     Muted,
     Line,
+    Leader,
     Outline,
     State,
     Note,
@@ -28,11 +29,12 @@ pub enum Colour {
 }
 
 impl Colour {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Paper,
         Self::Ink,
         Self::Muted,
         Self::Line,
+        Self::Leader,
         Self::Outline,
         Self::State,
         Self::Note,
@@ -45,6 +47,7 @@ impl Colour {
             Self::Ink => "161B26",
             Self::Muted => "667085",
             Self::Line => "5B6679",
+            Self::Leader => "A3ACBB",
             Self::Outline => "2F4468",
             Self::State => "EAF1FC",
             Self::Note => "FFF8DC",
@@ -61,7 +64,7 @@ pub enum Mark<'a> {
         fill: Colour,
         edge: Colour,
     },
-    Rule([Pos2; 2]),
+    Rule([Pos2; 2], Colour),
     Arrow(&'a Arrow),
     /// Pales what lies behind a label.
     Veil(Rect),
@@ -103,7 +106,20 @@ impl Scene {
         let texts = labels().map(|label| {
             Mark::Text(&label.line, if label.edge.is_some() { Colour::Ink } else { Colour::Muted })
         });
-        arrows.chain(notes).chain(veils).chain(states.iter().flat_map(state_marks)).chain(texts)
+        let leaders = arcs.iter().filter_map(|arc| arc.leader).flat_map(|ends| {
+            let (radius, colour) = (self.line_width, Colour::Line);
+            let rect = Rect::from_pos(ends[0]).expand(radius);
+            [
+                Mark::Rule(ends, Colour::Leader),
+                Mark::Box { rect, radius, fill: colour, edge: colour },
+            ]
+        });
+        arrows
+            .chain(notes)
+            .chain(veils)
+            .chain(leaders)
+            .chain(states.iter().flat_map(state_marks))
+            .chain(texts)
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &TextLine> {
@@ -120,7 +136,7 @@ fn state_marks(state: &StateShape) -> impl Iterator<Item = Mark<'_>> {
     [
         Some(capsule(state.rect)),
         state.final_ring.map(capsule),
-        state.divider.map(Mark::Rule),
+        state.divider.map(|ends| Mark::Rule(ends, edge)),
         Some(Mark::Text(&state.name, Colour::Ink)),
         state.output.as_ref().map(|output| Mark::Text(output, Colour::Ink)),
         state.caption.as_ref().map(|caption| Mark::Text(caption, Colour::Muted)),

@@ -51,8 +51,8 @@ impl Svg<'_> {
                 let (radius, edge) = (Short(radius), edge.hex());
                 rect(f, area, fill, format_args!(r##" rx="{radius}" stroke="#{edge}""##))
             }
-            Mark::Rule(ends) => {
-                let ([from, to], colour) = (ends.map(Pair), Colour::Outline.hex());
+            Mark::Rule(ends, colour) => {
+                let ([from, to], colour) = (ends.map(Pair), colour.hex());
                 writeln!(f, r##"<path d="M{from}L{to}" stroke="#{colour}"/>"##)
             }
             Mark::Arrow(shape) => arrow(f, shape),

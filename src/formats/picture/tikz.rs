@@ -81,8 +81,8 @@ impl Tikz {
                 let colours = format_args!("draw=fsm{edge:?}, fill=fsm{fill:?}");
                 writeln!(f, r"\path[{colours}, rounded corners={radius}pt] {shape};")
             }
-            Mark::Rule([from, to]) => {
-                writeln!(f, r"\draw[fsmOutline] {} -- {};", self.at(from), self.at(to))
+            Mark::Rule([from, to], colour) => {
+                writeln!(f, r"\draw[fsm{colour:?}] {} -- {};", self.at(from), self.at(to))
             }
             Mark::Arrow(arrow) => {
                 write!(f, r"\draw[fsmLine] {}", self.at(arrow.curve[0][0]))?;
