@@ -15,7 +15,7 @@ pub trait Implementation {
 
 /// The columns that can be observed after any sequence. A Moore machine's probe is not among them:
 /// its state shows only at reset and in the answer of a step.
-pub fn observable(model: &Machine) -> impl Iterator<Item = InputId> + Clone + use<> {
+pub fn observable(model: &Machine) -> impl DoubleEndedIterator<Item = InputId> + Clone + use<> {
     model.inputs().chain(model.probe().filter(|_| model.kind().observes_at_end()))
 }
 

@@ -13,6 +13,7 @@ use itertools::Itertools;
 
 use super::ids::{InputId, StateId};
 use super::machine::{Machine, Predecessors};
+use super::test_tree::TestTree;
 
 #[derive(Clone, Debug)]
 pub struct SplittingTree {
@@ -241,8 +242,24 @@ impl SplittingTree {
         while !block.members.contains(&high) {
             block = &self.blocks[block.parent as usize];
         }
+        block.split.as_ref().map(|split| self.sequence(split))
+    }
+
+    /// The tree's sequences that are no prefix of another, sorted. A Moore machine's probe is left
+    /// out, since no test needs it.
+    pub fn longest_sequences(&self, machine: &Machine) -> Vec<Vec<InputId>> {
+        let mut words = TestTree::default();
+        for split in self.blocks.iter().filter_map(|block| block.split.as_ref()) {
+            if split.length > 0 || machine.kind().observes_at_end() {
+                words.extend(TestTree::ROOT, self.sequence(split));
+            }
+        }
+        words.leaf_sequences().sorted_unstable().collect()
+    }
+
+    fn sequence<'a>(&'a self, split: &'a Split) -> impl Iterator<Item = InputId> + use<'a> {
         let rest = |split: &&Split| split.rest.map(|block| self.split(block));
-        Some(std::iter::successors(Some(block.split.as_ref()?), rest).map(|split| split.first))
+        std::iter::successors(Some(split), rest).map(|split| split.first)
     }
 }
 

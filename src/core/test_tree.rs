@@ -114,6 +114,12 @@ impl TestTree {
         inputs
     }
 
+    /// The sequences that are no prefix of another, the empty one aside.
+    pub fn leaf_sequences(&self) -> impl Iterator<Item = Vec<InputId>> {
+        let leaves = NodeId::range(self.nodes.len()).skip(1).filter(|&node| self.is_leaf(node));
+        leaves.map(|leaf| self.sequence(leaf))
+    }
+
     /// Calls `visit` with each test that a user would run, in dictionary order, until it fails.
     /// Probes are left out, and a test that is a prefix of another stays only for an acceptor,
     /// whose probe at the end observes something more.

@@ -209,6 +209,29 @@ impl Machine {
         inputs.iter().try_fold(state, |state, &input| self.step(state, input).target())
     }
 
+    /// The steps that `inputs` take from `state`, up to and with one that ends the test.
+    #[inline]
+    pub fn steps(&self, state: StateId, inputs: &[InputId]) -> impl Iterator<Item = Step> {
+        inputs.iter().scan(Some(state), |state, &input| {
+            let step = self.step((*state)?, input);
+            *state = step.target();
+            Some(step)
+        })
+    }
+
+    /// The inputs that lead on from `state`, each with its target.
+    #[inline]
+    pub fn successors(&self, state: StateId) -> impl Iterator<Item = (InputId, StateId)> + Clone {
+        self.inputs().zip(self.row(state)).filter_map(|(input, step)| Some((input, step.target()?)))
+    }
+
+    /// What a test sees of `state` merely by being there: a Moore machine's output.
+    #[inline]
+    pub fn shown(&self, state: StateId) -> Option<OutputId> {
+        let probe = self.probe().filter(|_| self.kind == Kind::Moore)?;
+        Some(self.step(state, probe).output)
+    }
+
     /// The states that some sequence reaches, breadth first from the initial one.
     pub fn reachable(&self) -> Vec<StateId> {
         let mut seen = FixedBitSet::with_capacity(self.state_count());

@@ -1,0 +1,88 @@
+//! Why a method gave no suite, and what would help.
+
+use crate::core::compatibility::CompatibilityError;
+use crate::core::ids::StateId;
+use crate::core::limits::{LimitExceeded, SUITE_INPUTS};
+use crate::core::machine::Machine;
+use crate::core::monitor::Cancelled;
+use crate::core::words::{grouped, listed};
+
+use super::Method;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum GenerateError {
+    #[error(
+        "this method needs every input specified in every state, and some are missing in {names}; \
+         auto-complete the model, or use a method for partial machines such as HSI"
+    )]
+    Partial { states: Vec<StateId>, names: String },
+    #[error(
+        "{names} are compatible: no sequence that is specified for both tells them apart; \
+         auto-complete the model, or specify an input on which they differ"
+    )]
+    Compatible { states: Vec<StateId>, names: String },
+    #[error("{reasons}; Wp needs none")]
+    NoUio { states: Vec<StateId>, reasons: String },
+    #[error(
+        "there is no adaptive distinguishing sequence: whatever tells {names} apart first takes \
+         two of them to one state; HSI needs none"
+    )]
+    NoAds { states: Vec<StateId>, names: String },
+    #[error(
+        "a suite complete up to {} states would be past the limit of {} inputs{reason}",
+        grouped(*.bound as u64),
+        grouped(SUITE_INPUTS.most)
+    )]
+    BoundTooHigh { bound: usize, fitting: Option<usize>, reason: String },
+    #[error("the work is {0}; {advice}", advice = .1)]
+    TooLarge(LimitExceeded, &'static str),
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}
+
+/// A change after which generating may succeed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    /// Treat undefined inputs as ignored.
+    AutoComplete,
+    /// Ask for completeness up to this many states.
+    LowerBound(usize),
+    UseMethod(Method),
+}
+
+impl GenerateError {
+    /// The states at fault, in the machine that was given.
+    pub fn states(&self) -> Vec<StateId> {
+        match self {
+            Self::Partial { states, .. }
+            | Self::Compatible { states, .. }
+            | Self::NoUio { states, .. }
+            | Self::NoAds { states, .. } => states.clone(),
+            Self::BoundTooHigh { .. } | Self::TooLarge(..) | Self::Cancelled(_) => Vec::new(),
+        }
+    }
+
+    pub fn remedy(&self) -> Option<Remedy> {
+        match self {
+            Self::Partial { .. } | Self::Compatible { .. } => Some(Remedy::AutoComplete),
+            Self::NoUio { .. } => Some(Remedy::UseMethod(Method::Wp)),
+            Self::NoAds { .. } => Some(Remedy::UseMethod(Method::Hsi)),
+            Self::BoundTooHigh { fitting, .. } => fitting.map(Remedy::LowerBound),
+            Self::TooLarge(..) | Self::Cancelled(_) => None,
+        }
+    }
+}
+
+impl From<CompatibilityError> for GenerateError {
+    fn from(error: CompatibilityError) -> Self {
+        match error {
+            CompatibilityError::TooLarge(limit) => Self::TooLarge(limit, "auto-complete the model"),
+            CompatibilityError::Cancelled(cancelled) => cancelled.into(),
+        }
+    }
+}
+
+/// The first few of `states` by name.
+pub(super) fn names(machine: &Machine, states: impl IntoIterator<Item = StateId>) -> String {
+    listed(states.into_iter().map(|state| machine.state_name(state)), 6)
+}

@@ -1,0 +1,190 @@
+//! The table of methods, which feeds the window, the command line, the comparison and the tests.
+
+use super::problem::Problem;
+use super::{GenerateError, Generated, Options, coverage, product, tour};
+use crate::core::machine::Machine;
+use crate::core::monitor::Monitor;
+use crate::core::test_tree::TestTree;
+
+/// One field of [`Options`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Setting {
+    Bound,
+    Effort,
+    Seed,
+    MaxLength,
+    Walks,
+}
+
+enum Run {
+    /// Gives a suite that is complete up to the bound.
+    Complete(fn(&Problem) -> Result<TestTree, GenerateError>),
+    /// Guarantees nothing.
+    Plain(fn(&Machine, &Options, &Monitor) -> Result<Generated, GenerateError>),
+}
+
+struct Row {
+    name: &'static str,
+    title: &'static str,
+    summary: &'static str,
+    /// Besides the bound, which every complete method reads.
+    settings: &'static [Setting],
+    run: Run,
+}
+
+macro_rules! methods {
+    ($($method:ident => $row:expr,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Method {
+            $($method,)*
+        }
+
+        impl Method {
+            /// In the order that lists show them.
+            pub const ALL: [Self; [$(Self::$method),*].len()] = [$(Self::$method),*];
+
+            fn row(self) -> Row {
+                match self {
+                    $(Self::$method => $row,)*
+                }
+            }
+        }
+    };
+}
+
+methods! {
+    W => Row {
+        name: "w",
+        title: "W",
+        summary: "Follows every transition with every word of a characterising set.",
+        settings: &[],
+        run: Run::Complete(product::w),
+    },
+    Wp => Row {
+        name: "wp",
+        title: "Wp",
+        summary: "Checks each state with all of W, and each transition with only the words that its target needs.",
+        settings: &[],
+        run: Run::Complete(product::wp),
+    },
+    Hsi => Row {
+        name: "hsi",
+        title: "HSI",
+        summary: "Follows every transition with the harmonised identifier of its target, and takes partial machines.",
+        settings: &[],
+        run: Run::Complete(product::hsi),
+    },
+    Uio => Row {
+        name: "uio",
+        title: "UIO",
+        summary: "Follows every transition with a unique input/output sequence of its target, which gives no guarantee.",
+        settings: &[],
+        run: Run::Plain(product::uio),
+    },
+    Uiov => Row {
+        name: "uiov",
+        title: "UIOv",
+        summary: "Makes UIO complete by verifying that each sequence is unique in the implementation too.",
+        settings: &[],
+        run: Run::Complete(product::uiov),
+    },
+    Ads => Row {
+        name: "ads",
+        title: "ADS",
+        summary: "Identifies every target with one adaptive distinguishing sequence, where the machine has one.",
+        settings: &[],
+        run: Run::Complete(product::ads),
+    },
+    StateCover => Row {
+        name: "state-cover",
+        title: "State cover",
+        summary: "Reaches every state by a shortest way.",
+        settings: &[],
+        run: Run::Plain(coverage::state_cover),
+    },
+    TransitionCover => Row {
+        name: "transition-cover",
+        title: "Transition cover",
+        summary: "Takes every transition after a shortest way to it.",
+        settings: &[],
+        run: Run::Plain(coverage::transition_cover),
+    },
+    Tour => Row {
+        name: "tour",
+        title: "Transition tour",
+        summary: "Takes every transition at the least possible cost.",
+        settings: &[Setting::MaxLength],
+        run: Run::Plain(tour::transition_tour),
+    },
+    SwitchCover => Row {
+        name: "switch-cover",
+        title: "Switch cover",
+        summary: "Takes every pair of consecutive transitions at the least possible cost.",
+        settings: &[Setting::MaxLength],
+        run: Run::Plain(tour::switch_cover),
+    },
+    RoundTrips => Row {
+        name: "round-trips",
+        title: "Round trips",
+        summary: "Takes every transition between a shortest way there and a shortest way home.",
+        settings: &[],
+        run: Run::Plain(coverage::round_trips),
+    },
+    Random => Row {
+        name: "random",
+        title: "Random walks",
+        summary: "Walks at random from the initial state, the same way for the same seed.",
+        settings: &[Setting::Seed, Setting::MaxLength, Setting::Walks],
+        run: Run::Plain(coverage::random_walks),
+    },
+}
+
+impl Method {
+    /// The best complete method for a machine with outputs, and the tour for any other.
+    pub fn default_for(machine: &Machine) -> Self {
+        if machine.outputs().next().is_some() { Self::Hsi } else { Self::Tour }
+    }
+
+    /// As the command line and documents spell it.
+    pub fn name(self) -> &'static str {
+        self.row().name
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|method| method.name().eq_ignore_ascii_case(name))
+    }
+
+    pub fn title(self) -> &'static str {
+        self.row().title
+    }
+
+    /// One sentence on what it does.
+    pub fn summary(self) -> &'static str {
+        self.row().summary
+    }
+
+    /// Whether its suites are complete up to the bound.
+    pub fn is_complete(self) -> bool {
+        matches!(self.row().run, Run::Complete(_))
+    }
+
+    pub fn uses(self, setting: Setting) -> bool {
+        self.row().settings.contains(&setting) || (setting == Setting::Bound && self.is_complete())
+    }
+
+    pub(super) fn run(
+        self,
+        machine: &Machine,
+        options: &Options,
+        monitor: &Monitor,
+    ) -> Result<Generated, GenerateError> {
+        match self.row().run {
+            Run::Plain(run) => run(machine, options, monitor),
+            Run::Complete(run) => {
+                let problem = Problem::new(machine, options, monitor)?;
+                let complete_up_to = Some(problem.bound());
+                Ok(Generated { tree: run(&problem)?, complete_up_to, notes: problem.notes() })
+            }
+        }
+    }
+}

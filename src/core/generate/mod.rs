@@ -1,0 +1,67 @@
+//! Test suites from a machine, by any method of the one table in [`Method`].
+
+mod coverage;
+mod error;
+mod method;
+mod problem;
+mod product;
+#[cfg(test)]
+mod tests;
+mod tour;
+
+pub use error::{GenerateError, Remedy};
+pub use method::{Method, Setting};
+
+use super::document::Bound;
+use super::machine::Machine;
+use super::monitor::Monitor;
+use super::test_tree::TestTree;
+
+/// The choices beside the method. [`Method::uses`] says which of them each method reads.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Options {
+    pub bound: Bound,
+    /// How long to search for a cheaper suite, as a multiple of the usual work.
+    pub effort: f32,
+    pub seed: u64,
+    /// The most inputs in one test.
+    pub max_length: Option<u32>,
+    /// How many random walks to take; one for each state, and at least ten, if not given.
+    pub walks: Option<u32>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { bound: Bound::default(), effort: 1.0, seed: 0, max_length: None, walks: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Generated {
+    /// Over the columns of the machine that was given.
+    pub tree: TestTree,
+    /// The suite is complete up to this many states; `None` where nothing is guaranteed.
+    pub complete_up_to: Option<usize>,
+    /// Sentences for the user, such as what could not be covered.
+    pub notes: Vec<String>,
+}
+
+pub fn generate(
+    machine: &Machine,
+    method: Method,
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<Generated, GenerateError> {
+    let mut generated = method.run(machine, options, monitor)?;
+    if let Some(probe) = machine.probe().filter(|_| machine.shown(machine.initial()).is_some()) {
+        generated.tree.add_child(TestTree::ROOT, probe);
+    }
+    let mut unreachable = vec![true; machine.state_count()];
+    machine.reachable().iter().for_each(|state| unreachable[state.index()] = false);
+    let unreachable = machine.states().filter(|state| unreachable[state.index()]);
+    let names = error::names(machine, unreachable);
+    if !names.is_empty() {
+        generated.notes.insert(0, format!("No test can reach {names}."));
+    }
+    Ok(generated)
+}

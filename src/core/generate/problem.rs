@@ -1,0 +1,173 @@
+//! What every complete method starts from: the minimal machine, its state cover and the bound.
+
+use itertools::Itertools;
+
+use super::error::names;
+use super::{GenerateError, Options};
+use crate::core::compatibility::Separations;
+use crate::core::conformance::observable;
+use crate::core::identifiers::{
+    Identifiers, Prices, Word, harmonised_identifiers, pairwise_identifiers,
+};
+use crate::core::ids::StateId;
+use crate::core::limits::SUITE_INPUTS;
+use crate::core::machine::{Machine, Minimal};
+use crate::core::monitor::Monitor;
+use crate::core::splitting_tree::SplittingTree;
+use crate::core::state_cover::StateCover;
+use crate::core::words::{counted, grouped};
+
+pub struct Problem<'a> {
+    /// Minimal, and numbered as the cover's nodes are.
+    pub machine: Machine,
+    pub cover: StateCover,
+    /// How many more states than `machine` an implementation may have.
+    pub extra: usize,
+    pub monitor: &'a Monitor,
+    originals: Vec<StateId>,
+    drawn_states: usize,
+}
+
+/// Where separating sequences come from.
+pub enum Separators {
+    Tree(SplittingTree),
+    /// For a partial machine.
+    Pairs(Separations),
+}
+
+impl<'a> Problem<'a> {
+    pub fn new(
+        model: &Machine,
+        options: &'a Options,
+        monitor: &'a Monitor,
+    ) -> Result<Self, GenerateError> {
+        let Minimal { machine, originals, reachable } = model.minimal();
+        let extra = options.bound.states(reachable).saturating_sub(machine.state_count());
+        let cover = StateCover::new(&machine);
+        let problem = Self { machine, cover, extra, monitor, originals, drawn_states: reachable };
+        problem.check_size(|_, _| &[])?;
+        Ok(problem)
+    }
+
+    pub fn bound(&self) -> usize {
+        self.machine.state_count() + self.extra
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        Vec::from_iter(self.reduction().map(|reduction| format!("As {reduction}.")))
+    }
+
+    /// Says why a model with equivalent states has extra states that nobody asked for.
+    fn reduction(&self) -> Option<String> {
+        (self.drawn_states > self.machine.state_count() && self.extra > 0).then(|| {
+            format!(
+                "the model's {} reduce to {}, the bound of {} allows for {}",
+                counted(self.drawn_states, "reachable state"),
+                grouped(self.machine.state_count() as u64),
+                grouped(self.bound() as u64),
+                counted(self.extra, "extra state")
+            )
+        })
+    }
+
+    /// The model's own states for `states`, and their names.
+    pub fn blame(&self, states: &[StateId]) -> (Vec<StateId>, String) {
+        let originals = states.iter().map(|state| self.originals[state.index()]).collect();
+        (originals, names(&self.machine, states.iter().copied()))
+    }
+
+    pub fn prices(&self) -> Prices {
+        Prices::new(&self.machine, &self.cover, self.extra)
+    }
+
+    /// Fails for a partial machine.
+    pub fn require_fully_specified(&self) -> Result<(), GenerateError> {
+        let partial = self.machine.states().filter(|&state| !self.machine.specifies_all(state));
+        match self.blame(&partial.collect_vec()) {
+            (states, _) if states.is_empty() => Ok(()),
+            (states, names) => Err(GenerateError::Partial { states, names }),
+        }
+    }
+
+    /// Fails if two states are compatible.
+    pub fn separators(&self) -> Result<Separators, GenerateError> {
+        if self.require_fully_specified().is_ok() {
+            return Ok(Separators::Tree(SplittingTree::new(&self.machine)));
+        }
+        let separations = Separations::new(&self.machine, self.monitor)?;
+        if let Some((a, b)) = separations.compatible().next() {
+            let (states, names) = self.blame(&[a, b]);
+            return Err(GenerateError::Compatible { states, names });
+        }
+        Ok(Separators::Pairs(separations))
+    }
+
+    pub fn harmonised(&self, separators: &Separators) -> Result<Identifiers, GenerateError> {
+        let Self { machine, monitor, .. } = self;
+        Ok(match separators {
+            Separators::Tree(tree) => {
+                harmonised_identifiers(machine, tree, &self.prices(), monitor)?
+            }
+            Separators::Pairs(separations) => pairwise_identifiers(machine, separations, monitor)?,
+        })
+    }
+
+    /// Fails if the suite would be past the limit when each state met on the way out from the cover
+    /// is followed by `words(state, is_last)`.
+    pub fn check_size<'w>(
+        &self,
+        words: impl Fn(StateId, bool) -> &'w [Word],
+    ) -> Result<(), GenerateError> {
+        let Some(levels) = self.first_misfit(&words) else { return Ok(()) };
+        let least = self.machine.state_count();
+        let mut reason = self.reduction().map_or_else(String::new, |why| format!(", as {why}"));
+        reason += &match levels {
+            0 => "; a coverage method makes a smaller one".to_owned(),
+            _ => format!("; set a bound of at most {}", grouped((least + levels - 1) as u64)),
+        };
+        let fitting = (levels > 0).then_some(least);
+        Err(GenerateError::BoundTooHigh { bound: self.bound(), fitting, reason })
+    }
+
+    /// The fewest extra states, up to those asked for, whose suite is too large. Sequences are
+    /// counted by the state that they reach, so this takes no longer than the limit allows.
+    fn first_misfit<'w>(&self, words: &impl Fn(StateId, bool) -> &'w [Word]) -> Option<usize> {
+        let machine = &self.machine;
+        let price = |state, is_last, (count, length): (f64, f64)| {
+            let words = words(state, is_last);
+            let own: usize = words.iter().map(Vec::len).sum();
+            length * words.len().max(usize::from(is_last)) as f64 + count * own as f64
+        };
+        // For each state, how many sequences of this level reach it, and their total length.
+        let mut level =
+            machine.states().map(|s| (1.0, f64::from(self.cover.depth(s)))).collect_vec();
+        let mut inputs = 0.0;
+        for extra in 0..=self.extra {
+            let mut next = vec![(0.0, 0.0); level.len()];
+            for (state, &(count, length)) in machine.states().zip(&level) {
+                // A sequence on the way counts too, or one input and a huge bound would never stop.
+                inputs += price(state, false, (count, length)).max(count * extra as f64);
+                for input in observable(machine) {
+                    let step = machine.step(state, input);
+                    match step.target() {
+                        Some(_) if extra == 0 && self.cover.takes(machine, state, input) => {}
+                        Some(target) => {
+                            next[target.index()].0 += count;
+                            next[target.index()].1 += length + count;
+                        }
+                        None if step.is_specified() => inputs += length + count,
+                        None => {}
+                    }
+                }
+            }
+            level = next;
+            let last = machine.states().zip(&level).map(|(state, &sums)| price(state, true, sums));
+            if inputs + last.sum::<f64>() > SUITE_INPUTS.most as f64 {
+                return Some(extra);
+            } else if level.iter().all(|sums| sums.0 == 0.0) {
+                break;
+            }
+        }
+        None
+    }
+}

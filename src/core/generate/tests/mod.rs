@@ -1,0 +1,98 @@
+mod coverage;
+mod exhaustive;
+
+use super::*;
+use crate::core::diagram::{Diagram, Undefined};
+use crate::core::ids::StateId;
+use crate::core::samples::{chain, four, mealy, suite};
+
+fn with_bound(bound: Bound) -> Options {
+    Options { bound, ..Options::default() }
+}
+
+fn run(diagram: &Diagram, method: Method, options: &Options) -> Result<Generated, GenerateError> {
+    generate(&Machine::compile(diagram).unwrap(), method, options, &Monitor::default())
+}
+
+fn cost(diagram: &Diagram, method: Method) -> u64 {
+    let tree = run(diagram, method, &Options::default()).unwrap().tree;
+    tree.cost(&Machine::compile(diagram).unwrap())
+}
+
+fn refusal(diagram: &Diagram, method: Method) -> GenerateError {
+    run(diagram, method, &Options::default()).unwrap_err()
+}
+
+#[test]
+fn names_find_their_methods() {
+    for method in Method::ALL {
+        assert_eq!(Method::from_name(method.name()), Some(method));
+    }
+}
+
+#[test]
+fn four_costs_no_more_than_in_its_manual() {
+    for (method, most) in [(Method::W, 49), (Method::Wp, 43), (Method::Uio, 33), (Method::Uiov, 34)]
+    {
+        assert!(cost(&four(), method) <= most, "{method:?}");
+    }
+    let tree = run(&four(), Method::W, &Options::default()).unwrap().tree;
+    assert_eq!(
+        tree.to_tests(&Machine::compile(&four()).unwrap()),
+        suite("aaa aabb abaa ababb abba abbbb baa babb bba bbbb")
+    );
+}
+
+#[test]
+fn a_partial_machine_is_offered_auto_complete() {
+    let diagram = mealy(&[("p", "a", "0", "q"), ("p", "b", "1", "p"), ("q", "a", "0", "q")]);
+    let partial = refusal(&diagram, Method::W);
+    assert_eq!(
+        (partial.states(), partial.remedy()),
+        (vec![StateId(1)], Some(Remedy::AutoComplete))
+    );
+    let compatible = refusal(&diagram, Method::Hsi);
+    assert!(compatible.to_string().starts_with("p and q are compatible"));
+    assert_eq!(compatible.remedy(), Some(Remedy::AutoComplete));
+    let completed = Diagram { undefined: Undefined::Ignored, ..diagram };
+    assert_eq!(run(&completed, Method::W, &Options::default()).unwrap().complete_up_to, Some(2));
+}
+
+#[test]
+fn a_missing_sequence_names_its_states() {
+    // Either input takes p to where it takes another state, with the same answer.
+    let diagram = mealy(&[
+        ("p", "a", "0", "q"),
+        ("p", "b", "0", "r"),
+        ("q", "a", "0", "q"),
+        ("q", "b", "1", "p"),
+        ("r", "a", "1", "p"),
+        ("r", "b", "0", "r"),
+    ]);
+    assert_eq!(refusal(&diagram, Method::Uiov).to_string(), "there is no UIO for p; Wp needs none");
+    assert_eq!(refusal(&diagram, Method::Ads).states().len(), 3);
+}
+
+#[test]
+fn the_bound_counts_the_states_as_drawn() {
+    let diagram = mealy(&[("p", "a", "0", "q"), ("q", "a", "0", "p"), ("x", "a", "1", "p")]);
+    let generated = run(&diagram, Method::W, &Options::default()).unwrap();
+    assert_eq!(generated.complete_up_to, Some(2));
+    assert_eq!(generated.tree.to_tests(&Machine::compile(&diagram).unwrap()), suite("aa"));
+    assert_eq!(generated.notes[0], "No test can reach x.");
+}
+
+#[test]
+fn absurd_requests_are_refused() {
+    let one_input = mealy(&[("p", "a", "0", "p")]);
+    for method in Method::ALL.into_iter().filter(|method| method.is_complete()) {
+        let error = run(&four(), method, &with_bound(Bound::ExtraStates(60))).unwrap_err();
+        assert_eq!(error.remedy(), Some(Remedy::LowerBound(4)));
+        assert!(run(&one_input, method, &with_bound(Bound::ExtraStates(u32::MAX))).is_err());
+    }
+    let long = Machine::compile(&chain(50_000)).unwrap();
+    for method in [Method::Hsi, Method::Tour, Method::TransitionCover] {
+        let error = generate(&long, method, &Options::default(), &Monitor::default()).unwrap_err();
+        assert!(error.to_string().contains("past the limit of 500,000,000 inputs"), "{error}");
+    }
+}

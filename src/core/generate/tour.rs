@@ -1,0 +1,128 @@
+//! The transition tour and the switch cover, as rounds for the postman.
+
+use itertools::Itertools;
+
+use super::coverage::{Ways, describe, finish, not_covered, too_large, transitions};
+use super::{GenerateError, Generated, Options};
+use crate::core::groups::Groups;
+use crate::core::ids::{InputId, OutputId, StateId};
+use crate::core::limits;
+use crate::core::machine::Machine;
+use crate::core::monitor::Monitor;
+use crate::core::postman::{Arc, Network, PostmanError};
+use crate::core::state_cover::StateCover;
+
+/// A source, an input and a target.
+type Transition = (StateId, InputId, StateId);
+
+/// The part of a machine that tests can take and still end where they may.
+struct Region {
+    transitions: Vec<Transition>,
+    /// An acceptor's final states, if it can reach any; or else every state.
+    ends: Vec<u32>,
+    note: Option<String>,
+}
+
+impl Region {
+    fn of(machine: &Machine) -> Self {
+        let cover = StateCover::new(machine);
+        let accepts = |&state: &StateId| {
+            machine
+                .probe()
+                .is_some_and(|probe| machine.step(state, probe).output == OutputId::ACCEPT)
+        };
+        let mut ends = cover.states().iter().copied().filter(accepts).collect_vec();
+        if ends.is_empty() {
+            ends = cover.states().to_vec();
+        }
+        let ways = Ways::to(machine, ends.iter().copied());
+        let (transitions, doomed): (Vec<_>, Vec<_>) =
+            transitions(machine, &cover).partition(|transition| ways.lead_from(transition.2));
+        let doomed = doomed.iter().map(|&(state, input, _)| describe(machine, state, &[input]));
+        let note = not_covered("No accepted test can take", doomed);
+        Self { transitions, ends: ends.iter().map(|state| state.0).collect(), note }
+    }
+
+    /// Solves `network`, whose duties `name` describes.
+    fn tour(
+        self,
+        machine: &Machine,
+        network: &Network,
+        name: impl Fn(&Arc) -> String,
+        (options, monitor): (&Options, &Monitor),
+    ) -> Result<Generated, GenerateError> {
+        let round = network.round(options.max_length, monitor).map_err(|error| match error {
+            PostmanError::TooLarge(limit) => too_large(limit),
+            PostmanError::Cancelled(cancelled) => cancelled.into(),
+        })?;
+        let missed =
+            not_covered("No test within the length can take", round.missed.iter().map(name));
+        finish(machine, round.tests, self.note.into_iter().chain(missed))
+    }
+}
+
+pub fn transition_tour(
+    machine: &Machine,
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<Generated, GenerateError> {
+    let region = Region::of(machine);
+    let arc = |&(from, input, to): &Transition| Arc { from: from.0, to: to.0, input: Some(input) };
+    let roads = region.transitions.iter().map(arc).collect_vec();
+    let network = Network {
+        nodes: machine.state_count(),
+        start: machine.initial().0,
+        ends: region.ends.clone(),
+        duties: roads.clone(),
+        roads,
+    };
+    let name = |arc: &Arc| describe(machine, StateId(arc.from), arc.input.as_slice());
+    region.tour(machine, &network, name, (options, monitor))
+}
+
+/// Each transition is a node, standing for having just taken it, and each pair is a duty. Roads go
+/// by way of the states, which keeps their number linear.
+pub fn switch_cover(
+    machine: &Machine,
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<Generated, GenerateError> {
+    let region = Region::of(machine);
+    let transitions = region.transitions.clone();
+    let states = machine.state_count();
+    let nodes = (states as u32..).zip(&transitions);
+    let entries =
+        nodes.clone().map(|(to, &(from, input, _))| Arc { from: from.0, to, input: Some(input) });
+    let exits = nodes.clone().map(|(from, &(.., to))| Arc { from, to: to.0, input: None });
+    let leaving = Groups::new(states, entries.clone().map(|arc| (arc.from as usize, arc)));
+
+    let pairs = transitions.iter().map(|transition| leaving[transition.2.index()].len() as u64);
+    limits::TRANSITION_PAIRS
+        .check(pairs.sum())
+        .map_err(|limit| GenerateError::TooLarge(limit, "the transition tour is smaller"))?;
+    let pairs = nodes.flat_map(|(from, transition)| {
+        leaving[transition.2.index()].iter().map(move |&second| Arc { from, ..second })
+    });
+    let mut duties = pairs.collect_vec();
+    // A node of its own, so that every test meets a duty.
+    let start = (states + transitions.len()) as u32;
+    let openings = leaving[machine.initial().index()].iter().map(|&arc| Arc { from: start, ..arc });
+    // With no way back to the initial state, a transition from it may be in no pair.
+    if transitions.iter().all(|transition| transition.2 != machine.initial()) {
+        duties.extend(openings.clone());
+    }
+
+    let network = Network {
+        nodes: start as usize + 1,
+        start,
+        ends: region.ends.clone(),
+        duties,
+        roads: entries.chain(exits).chain(openings).collect(),
+    };
+    let name = |arc: &Arc| {
+        let first = transitions.get(arc.from as usize - states);
+        let inputs = first.map(|first| first.1).into_iter().chain(arc.input).collect_vec();
+        describe(machine, first.map_or(machine.initial(), |first| first.0), &inputs)
+    };
+    region.tour(machine, &network, name, (options, monitor))
+}
