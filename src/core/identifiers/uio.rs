@@ -1,7 +1,6 @@
 //! Unique input/output sequences (Sabnani and Dahbura, 1988): one word that separates a state from
 //! all others. Whether there is one is PSPACE-complete, so the search has a budget.
 
-use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use rayon::prelude::*;
@@ -36,11 +35,11 @@ pub fn uios(machine: &Machine, monitor: &Monitor) -> Result<Vec<Search<Word>>, C
     }
     let mut popularity = |word: &Word| {
         let end = prefixes.extend(TestTree::ROOT, word.iter().copied());
-        Reverse(counts.get(end.index()).copied())
+        counts.get(end.index()).copied()
     };
     let pick = |search: Search<Vec<Word>>| match search {
         Search::Found(words) => {
-            Search::Found(words.into_iter().min_by_key(&mut popularity).unwrap_or_default())
+            Search::Found(words.into_iter().max_by_key(&mut popularity).unwrap_or_default())
         }
         Search::Impossible => Search::Impossible,
         Search::NotFound => Search::NotFound,

@@ -3,23 +3,22 @@
 use fastrand::Rng;
 
 use super::*;
-use crate::core::conformance::{Implementation, observable, shortest_failure};
+use crate::core::conformance::{Implementation, shortest_failure};
 use crate::core::diagram::Kind;
+use crate::core::document::Test;
 use crate::core::ids::{InputId, NodeId, OutputId};
 use crate::core::machine::Step;
 use crate::core::samples::{FOUR_SUITES, RandomModel};
 
-/// Builds each implementation that passes a suite, a cell at a time as the suite needs it.
-struct Enumeration<'a> {
+/// An implementation of which only the cells that a suite has needed so far are filled in.
+#[derive(Clone)]
+struct Sketch<'a> {
     model: &'a Machine,
-    most: usize,
-    /// Each step of the suite: its parent's index, its input and what the model does.
-    steps: Vec<(usize, InputId, Step)>,
-    reached: Vec<StateId>,
     table: Vec<Option<Step>>,
+    used: usize,
 }
 
-impl Implementation for Enumeration<'_> {
+impl Implementation for Sketch<'_> {
     fn initial(&self) -> StateId {
         StateId(0)
     }
@@ -30,49 +29,58 @@ impl Implementation for Enumeration<'_> {
     }
 }
 
-impl Enumeration<'_> {
-    fn finds_faulty(&mut self, index: usize, used: usize) -> bool {
-        let Some(&(parent, input, expected)) = self.steps.get(index) else {
-            return shortest_failure(self.model, self).is_some();
-        };
-        let cell = self.model.cell(self.reached[parent], input);
-        let before = self.table[cell];
-        let choices = match (before, expected.target()) {
-            (Some(step), _) => vec![step],
-            (None, None) => vec![expected],
-            (None, Some(_)) => {
-                let targets = StateId::range(self.most.min(used + 1));
-                targets.map(|target| Step::to(target, expected.output)).collect()
+/// A step of the suite: where the implementation is, the input, the model's step and the child.
+type Demand = (StateId, InputId, Step, NodeId);
+
+impl Sketch<'_> {
+    fn demands(
+        &self,
+        tree: &TestTree,
+        node: NodeId,
+        expected: StateId,
+        actual: StateId,
+    ) -> Vec<Demand> {
+        let shown = self.model.probe().filter(|_| self.model.kind() == Kind::Moore);
+        let children = tree.children(node).chain(shown.map(|probe| (probe, node)));
+        children
+            .map(|(input, child)| (actual, input, self.model.step(expected, input), child))
+            .collect()
+    }
+
+    /// Whether the sketch can be filled in so as to meet every demand and yet be faulty.
+    fn hides_fault(mut self, tree: &TestTree, mut open: Vec<Demand>, most: usize) -> bool {
+        let mut waiting = Vec::new();
+        while let Some(demand @ (actual, input, expected, child)) = open.pop() {
+            let cell = &mut self.table[self.model.cell(actual, input)];
+            match (*cell, expected.target()) {
+                (Some(step), _) if step.output != expected.output => return false,
+                (_, None) => *cell = Some(expected),
+                (None, _) => waiting.push(demand),
+                (Some(step), Some(target)) => {
+                    open.extend(self.demands(tree, child, target, step.target().unwrap()));
+                }
             }
+        }
+        let Some(&(actual, input, expected, _)) = waiting.iter().min_by_key(|d| (d.0, d.1)) else {
+            return shortest_failure(self.model, &self).is_some();
         };
-        let found = choices.into_iter().filter(|step| step.output == expected.output).any(|step| {
-            self.table[cell] = Some(step);
-            self.reached[index + 1] = step.target().unwrap_or(StateId(0));
-            self.finds_faulty(index + 1, used.max(self.reached[index + 1].index() + 1))
-        });
-        self.table[cell] = before;
-        found
+        let cell = self.model.cell(actual, input);
+        self.table[cell].is_none()
+            && StateId::range(most.min(self.used + 1)).any(|target| {
+                let mut next = Self { used: self.used.max(target.index() + 1), ..self.clone() };
+                next.table[cell] = Some(Step::to(target, expected.output));
+                next.hides_fault(tree, waiting.clone(), most)
+            })
     }
 }
 
 /// Goes by the tests that a user would get, not by the generator's own tree.
-fn is_complete(model: &Machine, tests: &[crate::core::document::Test], most: usize) -> bool {
+fn is_complete(model: &Machine, tests: &[Test], most: usize) -> bool {
     let tree = TestTree::of_tests(model, tests);
-    let mut steps = Vec::new();
-    let mut open: Vec<(NodeId, StateId, usize)> = vec![(TestTree::ROOT, model.initial(), 0)];
-    while let Some((node, state, index)) = open.pop() {
-        let shown = model.probe().filter(|_| model.kind() == Kind::Moore && !tests.is_empty());
-        steps.extend(shown.map(|probe| (index, probe, model.step(state, probe))));
-        for input in observable(model) {
-            let Some(child) = tree.child(node, input) else { continue };
-            let step = model.step(state, input);
-            steps.push((index, input, step));
-            open.extend(step.target().map(|target| (child, target, steps.len())));
-        }
-    }
-    let reached = vec![StateId(0); steps.len() + 1];
-    let table = vec![None; most * model.column_count()];
-    !Enumeration { model, most, steps, reached, table }.finds_faulty(0, 1)
+    let sketch = Sketch { model, table: vec![None; most * model.column_count()], used: 1 };
+    let mut open = sketch.demands(&tree, TestTree::ROOT, model.initial(), StateId(0));
+    open.retain(|_| !tests.is_empty());
+    !sketch.hides_fault(&tree, open, most)
 }
 
 #[test]
