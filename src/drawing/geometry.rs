@@ -13,7 +13,7 @@ use super::room::{Room, Text};
 use super::route::{self, INITIAL_SIDES, cheapest, crowding, loop_sides};
 use super::shapes::{ArcShape, Arrow, NoteShape, StateShape};
 use super::spot::Spot;
-use super::{Style, direction_or, pos};
+use super::{Style, direction_or, length, pos};
 use crate::core::diagram::{ArcId, Diagram};
 use crate::core::ids::{EdgeId, VertexId};
 
@@ -81,7 +81,10 @@ impl Geometry {
         };
         geometry.label_harm =
             geometry.draw_arcs(diagram, style, (0..geometry.arcs.len()).collect());
-        geometry.room.stop_taking_care();
+        if geometry.arcs.len() > MOST_ARCS_REDRAWN {
+            // Updates in place do not keep track of lines.
+            geometry.room.stop_taking_care();
+        }
         geometry
     }
 
@@ -156,7 +159,12 @@ impl Geometry {
     }
 
     /// Draws the arcs at `indices` and the initial arrow. Returns the harm to their labels.
-    fn draw_arcs(&mut self, diagram: &Diagram, style: &Style, indices: Vec<usize>) -> f32 {
+    fn draw_arcs(&mut self, diagram: &Diagram, style: &Style, mut indices: Vec<usize>) -> f32 {
+        // Loops and short arcs have the fewest ways to go and places for a label, so they go first.
+        indices.sort_by_cached_key(|&index| {
+            let ArcId { from, to } = self.arcs[index].id;
+            length(self.outline(to).center() - self.outline(from).center()) as u32
+        });
         let mut labeller = Labeller::new(diagram, style);
         let mut loops = Vec::new();
         for &index in &indices {
@@ -191,11 +199,7 @@ impl Geometry {
         mut indices: Vec<usize>,
         claim: Claim,
     ) -> f32 {
-        // Loops and short arcs have the fewest places to choose from, so they choose first.
-        indices.sort_by_cached_key(|&index| {
-            let arc = &self.arcs[index];
-            (!labeller.is_in_focus(arc), arc.arrow.bounds.size().max_elem() as u32)
-        });
+        indices.sort_by_key(|&index| !labeller.is_in_focus(&self.arcs[index]));
         let rounds: &[Claim] = match self.room.takes_care() {
             true if self.arcs.len() <= MOST_ARCS_REDRAWN => &[Claim::Least, claim, claim],
             true => &[Claim::Least, claim],
@@ -226,7 +230,7 @@ impl Geometry {
         let mut taken = self.taken_sides(vertex);
         let own_loop = diagram.bends.get(&ArcId { from: vertex, to: vertex });
         taken.extend(own_loop.map(|&bend| direction_or(pos(bend).to_vec2(), Vec2::UP)));
-        let side = cheapest(INITIAL_SIDES, |side| crowding(side, &taken));
+        let side = cheapest(INITIAL_SIDES, |side| 3.0 * crowding(side, &taken));
         let arrow = Arrow::initial(self.outline(vertex), side, self.scale);
         self.room.add_arrow(None, &arrow);
         self.bounds |= arrow.bounds;
@@ -235,24 +239,24 @@ impl Geometry {
 
     fn draw_loop(&mut self, diagram: &Diagram, labeller: &mut Labeller, index: usize) {
         let id = self.arcs[index].id;
-        let state = self.outline(id.from);
+        let (state, scale) = (self.outline(id.from), self.scale);
+        let tip = |side| root(state, side) + side * (state.height() / 2.0 + LOOP_HEIGHT * scale);
         let side = match diagram.bends.get(&id) {
             Some(&bend) => direction_or(pos(bend).to_vec2(), Vec2::UP),
             None if self.room.takes_care() => {
                 let size = labeller.size(&self.arcs[index]);
                 self.loop_side(id.from, |side| {
-                    let reach = state.height() / 2.0 + LOOP_HEIGHT * self.scale;
-                    let label =
-                        Spot::beside(root(state, side) + side * reach, side, size, self.scale).rect;
+                    let half = LOOP_HEIGHT * scale / 2.0;
+                    let eye = Rect::from_pos(tip(side) - side * half).expand(0.75 * half);
+                    let label = Spot::beside(tip(side), side, size, scale).rect;
                     2.0 * f32::from(!self.room.is_free(label))
                         + 0.4 * self.room.lines_through(label, None)
+                        + 1.5 * self.room.lines_through(eye, None)
                 })
             }
             None => self.loop_side(id.from, |_| 0.0),
         };
-        let arrow = Arrow::looping(state, side, self.scale);
-        let handle = root(state, side) + side * (state.height() / 2.0 + LOOP_HEIGHT * self.scale);
-        self.set_arrow(index, arrow, handle);
+        self.set_arrow(index, Arrow::looping(state, side, scale), tip(side));
     }
 
     /// The side of a state that is least crowded, counting `more` against each side too.

@@ -14,6 +14,8 @@ mod route;
 pub mod shapes;
 mod spot;
 mod style;
+#[cfg(test)]
+mod tests;
 pub mod transform;
 
 use emath::{Pos2, Vec2};

@@ -75,9 +75,7 @@ impl Room {
     /// How deeply `bow` cuts into the states that `arc` does not join and the margins round them.
     pub fn obstruction(&self, arc: ArcId, bow: Bow) -> f32 {
         let clearance = CLEARANCE * self.scale;
-        let count = piece_count(length(bow.to - bow.from), self.scale);
-        let depth_of_piece = |index: usize| {
-            let piece = [index, index + 1].map(|end| bow.at(end as f32 / count as f32));
+        let depth_of_piece = |piece: [Pos2; 2]| {
             self.states.sum(Rect::from_points(&piece).expand(clearance), |state, vertex| {
                 if vertex == arc.from || vertex == arc.to {
                     return 0.0;
@@ -88,7 +86,27 @@ impl Room {
                 (state.height() / 2.0 + clearance - distance).max(0.0)
             })
         };
-        (0..count).map(depth_of_piece).sum::<f32>() / self.scale
+        self.pieces(bow).map(depth_of_piece).sum::<f32>() / self.scale
+    }
+
+    /// How many of the arrows so far `bow` crosses.
+    pub fn crossings(&self, bow: Bow) -> f32 {
+        let Some(lines) = &self.lines else { return 0.0 };
+        let straddles = |[from, to]: [Pos2; 2], ends: [Pos2; 2]| {
+            let [a, b] = ends.map(|end| (to - from).rot90().dot(end - from));
+            a * b < 0.0
+        };
+        let of_piece = |piece: [Pos2; 2]| {
+            lines.sum(Rect::from_points(&piece), |_, (_, other)| {
+                f32::from(straddles(piece, other) && straddles(other, piece))
+            })
+        };
+        self.pieces(bow).map(of_piece).sum()
+    }
+
+    fn pieces(&self, bow: Bow) -> impl Iterator<Item = [Pos2; 2]> {
+        let count = piece_count(length(bow.to - bow.from), self.scale);
+        (0..count).map(move |i| [i, i + 1].map(|end| bow.at(end as f32 / count as f32)))
     }
 
     /// Whether `rect` is clear of states and text.

@@ -60,11 +60,13 @@ pub fn bow(room: &Room, arc: ArcId, [from, to]: [Pos2; 2], has_opposite: bool, s
         (true, false) => &[1.0, 2.2],
         (false, false) => &[0.0, 1.9, -1.9],
     };
-    if !room.takes_care() && span > LONGEST_QUICK_DETOUR * scale {
-        return bent(choices[0]);
+    let plain = bent(choices[0]);
+    let is_too_long = !room.takes_care() && span > LONGEST_QUICK_DETOUR * scale;
+    if is_too_long || room.obstruction(arc, plain) == 0.0 {
+        return plain;
     }
-    let costs = choices.iter().map(|&steps| (steps, 3.0 * steps.abs()));
-    bent(cheapest(costs, |steps| room.obstruction(arc, bent(steps))))
+    let handicaps = choices.iter().map(|&steps| (bent(steps), 3.0 * steps.abs()));
+    cheapest(handicaps, |bow| 2.0 * room.obstruction(arc, bow) + 3.0 * room.crossings(bow))
 }
 
 /// How much the arrows that meet a state along `taken` crowd its side `outward`.

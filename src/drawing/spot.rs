@@ -7,14 +7,14 @@ use super::room::Room;
 use super::route::cheapest;
 use super::shapes::ArcShape;
 
-/// Between a label and its curve.
+/// Between a label and its curve. Sideways it is wider, as a line of text has no leading there.
 const GAP: f32 = 4.5;
 /// The gaps of a label on a leader, each with its handicap.
 const LEADER_GAPS: [(f32, f32); 3] = [(14.0, 1.2), (32.0, 2.5), (60.0, 4.0)];
 /// The clear space round a label.
 const MARGIN: Vec2 = vec2(5.0, 2.0);
 /// Another arc or label this near to a label could be taken to belong with it.
-const NEAR: f32 = 8.0;
+const NEAR: f32 = 10.0;
 /// Places along a curve, best first.
 const STOPS: [f32; 11] = [0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74, 0.18, 0.82, 0.1, 0.9];
 const QUICK_STOPS: [f32; 1] = [0.5];
@@ -42,7 +42,8 @@ impl Spot {
         // Beside a slanted curve a corner is nearest; as the curve levels, the label centres on it.
         let lean = (outward * 8.0).clamp(Vec2::splat(-1.0), Vec2::splat(1.0));
         let lift = (outward.abs() * size).dot(Vec2::splat(1.0) - lean.abs()) / 2.0;
-        let centre = anchor + lean * size / 2.0 + outward * (gap + lift);
+        let centre =
+            anchor + lean * size / 2.0 + outward * (gap * vec2(1.4, 1.0) + Vec2::splat(lift));
         Self { rect: Rect::from_center_size(centre, size), anchor, outward, needs_leader: false }
     }
 

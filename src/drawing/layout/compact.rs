@@ -22,7 +22,8 @@ const CELLS_PER_STATE: f32 = 1.7;
 
 // What each fault costs, where an arc one cell long costs about 1.
 const CROSSING: f32 = 1.6;
-const GRAZING: f32 = 3.0;
+const GRAZING: f32 = 5.0;
+const CROWDING: f32 = 3.0;
 const NARROW_ANGLE: f32 = 2.0;
 const SLANT: f32 = 0.2;
 const BACKWARDS: f32 = 0.5;
@@ -53,7 +54,7 @@ pub fn search(
         let mut rng = Rng::with_seed(seed.wrapping_mul(MOST_TRIALS as u64).wrapping_add(trial));
         // Lengths alone are cheap to judge, and find the rough shape.
         drawing.anneal(2 * MOVES_PER_STATE * states, 6.0, false, &mut rng, monitor)?;
-        drawing.anneal(moves, 2.0, true, &mut rng, monitor)?;
+        drawing.anneal(moves, 3.0, true, &mut rng, monitor)?;
         Ok((drawing.total_cost(), drawing.sites))
     });
     let trials: Vec<_> = trials.collect::<Result<_, _>>()?;
@@ -75,6 +76,8 @@ struct Problem<'a> {
     graph: &'a Graph,
     lines: Vec<Line>,
     lines_at: Vec<Vec<usize>>,
+    /// From 0 for a state with few arcs to 1 for one with many.
+    bulks: Vec<f32>,
     pitch: Vec2,
     /// The last site each way.
     corner: Site,
@@ -102,7 +105,9 @@ impl<'a> Problem<'a> {
         let columns = columns.clamp(2.0, graph.len() as f32);
         let rows = (cells / columns).ceil().max(3.0);
         let corner = [columns, rows].map(|count| 2 * (count as i32 - 1));
-        Self { graph, lines: pairs.iter().map(line).collect(), lines_at, pitch, corner }
+        let bulk = |state| ((graph.neighbours(state).len() as f32 - 3.0) / 6.0).clamp(0.0, 1.0);
+        let bulks = (0..graph.len()).map(bulk).collect();
+        Self { graph, bulks, lines: pairs.iter().map(line).collect(), lines_at, pitch, corner }
     }
 }
 
@@ -194,7 +199,7 @@ impl<'a> Drawing<'a> {
     /// Every cost that depends on where `state` is.
     fn cost(&self, state: usize, in_full: bool) -> f32 {
         let own = &self.problem.lines_at[state];
-        let mut cost = self.cost_of_place(state);
+        let mut cost = self.cost_of_place(state) + self.crowding(state);
         cost += own.iter().map(|&line| self.cost_of_course(line)).sum::<f32>();
         if in_full {
             for &line in own {
@@ -216,7 +221,9 @@ impl<'a> Drawing<'a> {
             self.cost_of_course(index) + self.grazed_by(index) + shared
         };
         self.problem.lines.iter().enumerate().map(of_line).sum::<f32>()
-            + (0..self.sites.len()).map(|state| self.cost_of_place(state)).sum::<f32>()
+            + (0..self.sites.len())
+                .map(|state| self.cost_of_place(state) + self.crowding(state) / 2.0)
+                .sum::<f32>()
     }
 
     /// The initial state belongs at the top left; the others drift there just enough to gather.
@@ -226,6 +233,21 @@ impl<'a> Drawing<'a> {
             true => (1.0 + 0.1 * self.sites.len() as f32) * x + 0.02 * y,
             false => 0.01 * (x + y),
         }
+    }
+
+    /// States with many arcs need room round them for the labels.
+    fn crowding(&self, state: usize) -> f32 {
+        let (bulks, [x, y]) = (&self.problem.bulks, self.sites[state]);
+        if bulks[state] == 0.0 {
+            return 0.0;
+        }
+        let push = |(bulk, at): (&f32, &Site)| {
+            let nearness = (25 - (at[0] - x).pow(2) - (at[1] - y).pow(2)).max(0) as f32 / 25.0;
+            bulk * nearness * nearness
+        };
+        CROWDING
+            * bulks[state]
+            * (bulks.iter().zip(&self.sites).map(push).sum::<f32>() - bulks[state])
     }
 
     fn cost_of_course(&self, line: usize) -> f32 {

@@ -8,11 +8,13 @@ mod figures;
 mod graph;
 mod layered;
 mod spacing;
+mod stretch;
 
-use emath::{Pos2, Vec2};
+use emath::Vec2;
 
 use self::graph::Graph;
 pub use self::spacing::spread;
+use self::stretch::Freedom;
 use super::Style;
 use crate::core::diagram::Diagram;
 use crate::core::monitor::{Cancelled, Monitor};
@@ -70,23 +72,23 @@ pub fn arrange(
 ) -> Result<(), Cancelled> {
     let graph = Graph::new(diagram);
     let pitch = spacing::pitch(diagram, style);
-    let round = Vec2::splat(pitch.max_elem());
-    let (places, pitch): (Vec<Pos2>, _) = match layout {
+    let (places, freedom) = match layout {
         Layout::Automatic if compact::can_take(&graph) => {
-            (compact::search(&graph, pitch / style.scale(), seed, monitor)?, pitch)
+            (compact::search(&graph, pitch / style.scale(), seed, monitor)?, Freedom::Gaps)
         }
         Layout::Automatic | Layout::Layered => {
-            (layered::layers(&graph, ASPECT * pitch.y / pitch.x, monitor)?, pitch)
+            (layered::layers(&graph, ASPECT * pitch.y / pitch.x, monitor)?, Freedom::Axes)
         }
-        Layout::Circle => (figures::circle(&graph), round),
-        Layout::TwoCircles => (figures::two_circles(&graph), round),
-        Layout::Spiral => (figures::spiral(&graph), round),
-        Layout::Tree => (figures::tree(&graph), pitch),
-        Layout::Random => (figures::random(&graph, seed), pitch),
+        Layout::Circle => (figures::circle(&graph), Freedom::Uniform),
+        Layout::TwoCircles => (figures::two_circles(&graph), Freedom::Uniform),
+        Layout::Spiral => (figures::spiral(&graph), Freedom::Uniform),
+        Layout::Tree => (figures::tree(&graph), Freedom::Axes),
+        Layout::Random => (figures::random(&graph, seed), Freedom::Axes),
     };
+    let pitch = if freedom == Freedom::Uniform { Vec2::splat(pitch.max_elem()) } else { pitch };
     monitor.check()?;
     diagram.bends.clear();
-    spacing::settle(diagram, style, &places, pitch);
+    spacing::settle(diagram, style, &places, pitch, freedom);
     Ok(())
 }
 

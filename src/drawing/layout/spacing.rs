@@ -2,41 +2,48 @@
 
 use emath::{Pos2, Rect, Vec2, vec2};
 
-use super::CANVAS;
 use super::graph::Graph;
+use super::stretch::{self, Freedom};
 use crate::core::diagram::Diagram;
 use crate::core::ids::VertexId;
-use crate::drawing::geometry::MOST_ARCS_WITH_CARE;
 use crate::drawing::grid::Grid;
 use crate::drawing::label::typical_size;
 use crate::drawing::shapes::StateShape;
 use crate::drawing::transform::{extent, map_linearly};
-use crate::drawing::{Geometry, Style, centre, length, point};
+use crate::drawing::{Style, centre, length, point};
 
 /// The least gap between two states.
-const STATE_GAP: f32 = 36.0;
+pub(super) const STATE_GAP: f32 = 36.0;
 /// Where the top left state of a new layout goes.
 const CORNER: Pos2 = Pos2::new(100.0, 100.0);
-const GROWTH: f32 = 1.14;
 const GOLDEN_ANGLE: f32 = 2.399_963;
+
+/// Judged from a sample; `Lot` moves any larger one clear.
+pub(super) fn largest_state(diagram: &Diagram, style: &Style) -> Vec2 {
+    let sample = diagram.vertices().step_by(diagram.states.len() / 1000 + 1);
+    let sizes = sample.map(|vertex| StateShape::new(diagram, style, vertex).bounds().size());
+    sizes.fold(Vec2::ZERO, Vec2::max)
+}
 
 /// The distance between neighbouring columns and rows that suits most names and labels.
 pub(super) fn pitch(diagram: &Diagram, style: &Style) -> Vec2 {
-    let sample = diagram.vertices().step_by(diagram.states.len() / 1000 + 1);
-    let sizes = sample.map(|vertex| StateShape::new(diagram, style, vertex).bounds().size());
-    let (state, label) = (sizes.fold(Vec2::ZERO, Vec2::max), typical_size(diagram, style));
-    let least = vec2(112.0, 92.0) * style.scale();
-    // Labels that can fold start with less than they would like; `grow_for_labels` weighs that up.
+    let (state, label) = (largest_state(diagram, style), typical_size(diagram, style));
+    let least = vec2(116.0, 100.0) * style.scale();
+    // Labels that can fold start with less than they would like; `stretch` weighs that up.
     let share = if style.fold_after.is_some() { 0.6 } else { 1.0 };
     state + least.max(share * label + vec2(40.0, 56.0) * style.scale())
 }
 
 /// Puts the states at `places` times `pitch`, and then makes room.
-pub(super) fn settle(diagram: &mut Diagram, style: &Style, places: &[Pos2], pitch: Vec2) {
-    for (state, place) in diagram.states.iter_mut().zip(places) {
-        state.position = Some(point((place.to_vec2() * pitch).to_pos2()));
-    }
-    make_room(diagram, style);
+pub(super) fn settle(
+    diagram: &mut Diagram,
+    style: &Style,
+    places: &[Pos2],
+    pitch: Vec2,
+    freedom: Freedom,
+) {
+    stretch::put(diagram, places.iter().map(|place| (place.to_vec2() * pitch).to_pos2()));
+    make_room(diagram, style, freedom);
     let shift = CORNER - extent(diagram, &diagram.vertices().collect::<Vec<_>>()).min;
     for vertex in diagram.vertices() {
         diagram[vertex].position = Some(point((centre(diagram, vertex) + shift).round()));
@@ -56,53 +63,15 @@ pub fn spread(diagram: &mut Diagram, style: &Style) {
     let for_states =
         ((all.len() as f32).sqrt() - 1.0) * pitch.min_elem() / size.max_elem().max(1.0);
     map_linearly(diagram, &all, |offset| offset * for_arcs.max(for_states));
-    make_room(diagram, style);
+    make_room(diagram, style, Freedom::Axes);
 }
 
-fn make_room(diagram: &mut Diagram, style: &Style) {
+fn make_room(diagram: &mut Diagram, style: &Style, freedom: Freedom) {
     let mut lot = Lot::new(diagram, style);
     for vertex in diagram.vertices() {
         lot.park(diagram, vertex, centre(diagram, vertex));
     }
-    grow_for_labels(diagram, style);
-}
-
-/// Stretches the drawing step by step, and keeps the step at which it reads best: harm to labels
-/// counts against it, and so does the size at which it must be shown.
-fn grow_for_labels(diagram: &mut Diagram, style: &Style) {
-    if diagram.states.len() > MOST_ARCS_WITH_CARE || diagram.transitions.len() > 20_000 {
-        return;
-    }
-    let all: Vec<_> = diagram.vertices().collect();
-    let start = Geometry::new(diagram, style);
-    if start.arcs.len() > MOST_ARCS_WITH_CARE {
-        return;
-    }
-    // Where nothing folds, a label without room lies on another, which is worse than any size.
-    let weight = if style.fold_after.is_some() { 2.5 } else { 8.0 };
-    let cost = |geometry: &Geometry| {
-        let size = geometry.bounds.size() / style.scale();
-        let shrinking = (size / CANVAS).max_elem();
-        shrinking.ln().max(0.2 * shrinking.ln())
-            + weight * geometry.label_harm / geometry.arcs.len().max(1) as f32
-    };
-    let stretched = |stretch: Vec2| {
-        let mut copy = diagram.clone();
-        map_linearly(&mut copy, &all, |offset| offset * stretch);
-        let geometry = Geometry::new(&copy, style);
-        (stretch, cost(&geometry), geometry.label_harm)
-    };
-    let mut best = (Vec2::splat(1.0), cost(&start), start.label_harm);
-    let (mut last, mut steps_in_vain) = (best, 0);
-    for _ in 0..20 {
-        if last.2 == 0.0 || steps_in_vain == 4 {
-            break;
-        }
-        let [wider, taller] = [vec2(GROWTH, 1.0), vec2(1.0, GROWTH)].map(|g| stretched(last.0 * g));
-        last = if wider.1 <= taller.1 { wider } else { taller };
-        (best, steps_in_vain) = if last.1 < best.1 { (last, 0) } else { (best, steps_in_vain + 1) };
-    }
-    map_linearly(diagram, &all, |offset| offset * best.0);
+    stretch::for_labels(diagram, style, freedom);
 }
 
 /// Gives each state without a position a free place beside a neighbour, or else below the rest.

@@ -3,6 +3,8 @@
 mod render;
 mod scene;
 mod svg;
+#[cfg(test)]
+mod tests;
 mod tikz;
 
 pub use self::render::{PictureError, pdf, png};
