@@ -156,6 +156,15 @@ mod tests {
     }
 
     #[test]
+    fn inter_does_not_turn_what_was_typed_into_arrows() {
+        for bytes in [INTER_REGULAR, INTER_SEMIBOLD] {
+            let features = Face::parse(bytes, 0).unwrap().tables().gsub.unwrap().features;
+            let alternates = features.find(ttf_parser::Tag::from_bytes(b"calt"));
+            assert!(alternates.is_none_or(|feature| feature.lookup_indices.is_empty()));
+        }
+    }
+
+    #[test]
     fn a_cut_line_fits_and_a_short_one_is_kept() {
         let line = cut("ConnectionClosed".into(), 5.0);
         assert!(line.starts_with("Conn") && line.ends_with('…'));

@@ -33,7 +33,7 @@ impl Display for Svg<'_> {
         )?;
         writeln!(
             f,
-            r##"<g font-family="{FAMILIES}" font-size="{}" text-anchor="middle" stroke-width="{}" fill="#{}">"##,
+            r##"<g font-family="{FAMILIES}" font-size="{}" style="font-variant-ligatures:none" text-anchor="middle" stroke-width="{}" fill="#{}">"##,
             Short(font_size),
             Short(line_width),
             Colour::Ink.hex(),

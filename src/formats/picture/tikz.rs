@@ -21,7 +21,7 @@ const PREAMBLE: &str = r"\documentclass[tikz]{standalone}
   \usepackage{helvet}
 \else
   \usepackage{fontspec}
-  \IfFontExistsTF{Inter}{\setsansfont{Inter}[Ligatures=TeXOff]}{}
+  \IfFontExistsTF{Inter}{\setsansfont{Inter}[Ligatures=TeXOff, RawFeature=-calt]}{}
 \fi
 ";
 
@@ -161,9 +161,9 @@ fn command(character: char) -> Option<&'static str> {
     })
 }
 
-/// Whether pdfLaTeX can set it too: the T1 encoding has all but a few of the Latin letters.
+/// Whether pdfLaTeX can set it too: its Helvetica has all but a few of the Latin letters.
 fn suits_any_engine(character: char) -> bool {
-    (character <= 'ž' && !"ĦħĸĿŀŉŦŧ".contains(character)) || command(character).is_some()
+    (character <= 'ž' && !"ĦħĵĸĿŀŉŊŋŦŧ".contains(character)) || command(character).is_some()
 }
 
 fn text(f: &mut Formatter, text: &str) -> fmt::Result {
