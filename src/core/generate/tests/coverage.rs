@@ -1,7 +1,6 @@
 use std::collections::{BTreeSet, HashSet, VecDeque};
 
 use fastrand::Rng;
-use itertools::Itertools;
 
 use super::*;
 use crate::core::diagram::Kind;

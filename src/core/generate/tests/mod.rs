@@ -1,10 +1,14 @@
 mod coverage;
 mod exhaustive;
 
+use itertools::Itertools;
+
 use super::*;
 use crate::core::diagram::{Diagram, Undefined};
+use crate::core::identifiers::CharacterisingSet;
 use crate::core::ids::StateId;
 use crate::core::samples::{chain, four, mealy, suite};
+use crate::core::splitting_tree::SplittingTree;
 
 fn with_bound(bound: Bound) -> Options {
     Options { bound, ..Options::default() }
@@ -36,11 +40,19 @@ fn four_costs_no_more_than_in_its_manual() {
     {
         assert!(cost(&four(), method) <= most, "{method:?}");
     }
-    let tree = run(&four(), Method::W, &Options::default()).unwrap().tree;
-    assert_eq!(
-        tree.to_tests(&Machine::compile(&four()).unwrap()),
-        suite("aaa aabb abaa ababb abba abbbb baa babb bba bbbb")
-    );
+}
+
+#[test]
+fn w_is_the_product_of_its_definition() {
+    let machine = Machine::compile(&four()).unwrap();
+    let set = CharacterisingSet::new(&machine, &SplittingTree::new(&machine), &Monitor::default());
+    let words = set.unwrap().words.iter().map(|word| machine.spell(word).join("")).collect_vec();
+    let middles = ["", "a", "b", "aa", "ab", "ba", "bb"];
+    let product = itertools::iproduct!(["", "a", "b", "ab"], middles, &words);
+    let product = product.map(|(cover, middle, word)| format!("{cover}{middle}{word}")).join(" ");
+    let tree = run(&four(), Method::W, &with_bound(Bound::ExtraStates(1))).unwrap().tree;
+    let expected = TestTree::of_tests(&machine, &suite(&product));
+    assert_eq!(tree.to_tests(&machine), expected.to_tests(&machine));
 }
 
 #[test]
