@@ -13,6 +13,34 @@ pub trait Implementation {
     fn step(&self, state: StateId, input: InputId) -> Step;
 }
 
+impl Implementation for Machine {
+    fn initial(&self) -> StateId {
+        self.initial()
+    }
+
+    #[inline]
+    fn step(&self, state: StateId, input: InputId) -> Step {
+        self.step(state, input)
+    }
+}
+
+/// The states of `implementation` that the inputs of `model` lead to from `roots`, and those.
+pub fn reached_from(
+    model: &Machine,
+    implementation: &impl Implementation,
+    roots: impl IntoIterator<Item = StateId>,
+) -> Vec<StateId> {
+    let mut seen = FxHashSet::default();
+    let mut states: Vec<_> = roots.into_iter().filter(|&root| seen.insert(root)).collect();
+    let mut next = 0;
+    while let Some(&state) = states.get(next) {
+        let targets = model.inputs().filter_map(|input| implementation.step(state, input).target());
+        states.extend(targets.filter(|&target| seen.insert(target)));
+        next += 1;
+    }
+    states
+}
+
 /// The columns that can be observed after any sequence. A Moore machine's probe is not among them:
 /// its state shows only at reset and in the answer of a step.
 pub fn observable(model: &Machine) -> impl DoubleEndedIterator<Item = InputId> + Clone + use<> {

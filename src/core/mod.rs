@@ -1,12 +1,15 @@
 //! The document and every algorithm. Nothing here touches a window, a file, a process or a clock.
 
 pub mod compatibility;
+pub mod completeness;
 pub mod conformance;
 pub mod determinise;
 pub mod diagram;
 pub mod difference;
 pub mod document;
 pub mod edit;
+#[cfg(test)]
+pub mod enumeration;
 pub mod equivalence;
 pub mod generate;
 pub mod groups;
@@ -20,6 +23,7 @@ pub mod mutation;
 pub mod notation;
 pub mod postman;
 pub mod properties;
+pub mod prover;
 pub mod repair;
 pub mod rows;
 pub mod run;

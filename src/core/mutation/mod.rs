@@ -117,6 +117,33 @@ pub fn analyse(
     Ok(Analysis { machine: Arc::new(machine.clone()), operators, blocks: blocks.into(), counts })
 }
 
+/// A mutant that survives `suite` without being equivalent, and that is `wanted`; the simpler
+/// faults come first.
+pub fn first_alive(
+    machine: &Machine,
+    suite: &TestTree,
+    wanted: impl Fn(Mutant) -> bool + Sync,
+    monitor: &Monitor,
+) -> Result<Option<Mutant>, Cancelled> {
+    use Operator::*;
+    let trace = Trace::of_tree(machine, suite);
+    let equivalence = Equivalence::new(machine);
+    let states = machine.reachable();
+    let operators = [OutAlt, FinStaAlt, TraDesStaAlt, OutDel, IniStaAlt, TraArcDel, TraEveIns];
+    let found = operators.into_iter().find_map(|operator| {
+        states.par_iter().by_exponential_blocks().find_map_first(|&state| {
+            let (mut follower, mut search) = (Follower::default(), PairSearch::default());
+            let site = Site::new(machine, state, Operators::ALL);
+            site.mutants(operator).take_while(|_| !monitor.is_cancelled()).find(|&mutant| {
+                !trace.kills(mutant, &mut follower)
+                    && !equivalence.holds(mutant, &mut search)
+                    && wanted(mutant)
+            })
+        })
+    });
+    monitor.check().map(|()| found)
+}
+
 impl Analysis {
     /// The machine that the mutants were made from.
     pub fn machine(&self) -> &Machine {

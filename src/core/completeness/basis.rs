@@ -1,0 +1,126 @@
+//! Looks for places of a suite that are pairwise apart, one for each state: a clique, so by
+//! heuristics.
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+
+use itertools::Itertools;
+
+use crate::core::groups::Groups;
+use crate::core::monitor::{Cancelled, Monitor};
+use crate::core::prover::{Place, Prover};
+
+/// How many places of each state are considered.
+const SHORTLIST: usize = 48;
+/// How often, on average, each state may lose its place to another's.
+const EVICTIONS: usize = 6;
+
+/// Which places to try first.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Preference {
+    /// The state cover that most methods use.
+    Nearest,
+    /// The same under another order of inputs.
+    NearestBusiest,
+    /// Those that most tests go on from.
+    Busiest,
+}
+
+impl Preference {
+    pub const ALL: [Self; 3] = [Self::Nearest, Self::NearestBusiest, Self::Busiest];
+}
+
+#[derive(Clone, Copy)]
+struct Candidate {
+    place: Place,
+    depth: u32,
+    /// The steps that follow it.
+    weight: u32,
+}
+
+/// The places of an unfolded suite, by state and breadth first.
+pub(super) struct Candidates(Groups<Candidate>);
+
+impl Candidates {
+    pub fn new(prover: &Prover) -> Self {
+        let mut order = vec![(Place::ROOT, 0)];
+        let mut children = Vec::new();
+        let mut next = 0;
+        while let Some(&(place, depth)) = order.get(next) {
+            children.extend(prover.children(place).filter(|&(_, child)| child != Place::END));
+            children.sort_unstable();
+            order.extend(children.drain(..).map(|(_, child)| (child, depth + 1)));
+            next += 1;
+        }
+        let mut weights = vec![0; prover.place_count()];
+        for &(place, _) in order.iter().rev() {
+            let weight = |child: Place| 1 + weights.get(child.index()).unwrap_or(&0);
+            weights[place.index()] = prover.children(place).map(|(_, child)| weight(child)).sum();
+        }
+        let candidates = order.iter().map(|&(place, depth)| {
+            (
+                prover.state(place).index(),
+                Candidate { place, depth, weight: weights[place.index()] },
+            )
+        });
+        Self(Groups::new(prover.machine().state_count(), candidates))
+    }
+
+    fn shortlist(&self, state: usize, preference: Preference) -> Vec<Place> {
+        let all = &self.0[state];
+        let best = |key: fn(&Candidate) -> (u32, Reverse<u32>)| {
+            let ranked = all.iter().k_smallest_by_key(SHORTLIST, |c| (key(c), c.place));
+            ranked.map(|candidate| candidate.place).collect()
+        };
+        match preference {
+            Preference::Nearest => all.iter().take(SHORTLIST).map(|c| c.place).collect(),
+            Preference::NearestBusiest => best(|c| (c.depth, Reverse(c.weight))),
+            Preference::Busiest => best(|c| (0, Reverse(c.weight))),
+        }
+    }
+
+    /// The largest basis found. A state without a free choice takes the place that clashes least,
+    /// and those it clashes with choose again.
+    pub fn basis(
+        &self,
+        prover: &Prover,
+        preference: Preference,
+        monitor: &Monitor,
+    ) -> Result<Vec<Place>, Cancelled> {
+        let states = prover.machine().state_count();
+        // Each place with the number of times that it was chosen, which counts against it.
+        let shortlist = |state| self.shortlist(state, preference).into_iter().map(|p| (p, 0));
+        let mut shortlists: Vec<Vec<_>> = (0..states).map(|s| shortlist(s).collect()).collect();
+        let mut waiting: VecDeque<_> = (0..states).collect();
+        let (mut chosen, mut best) = (Vec::<Place>::new(), Vec::new());
+        for _ in 0..states * (1 + EVICTIONS) {
+            monitor.check()?;
+            let Some(state) = waiting.pop_front() else { break };
+            let (mut least, mut choice) = (usize::MAX, None);
+            for (index, &(place, uses)) in shortlists[state].iter().enumerate() {
+                let clashes = chosen.iter().filter(|&&other| !prover.are_apart(place, other));
+                let clashes = clashes.take(least).count();
+                let penalty = if clashes == 0 { 0 } else { clashes + uses };
+                if penalty < least {
+                    (least, choice) = (penalty, Some(index));
+                }
+                if least == 0 {
+                    break;
+                }
+            }
+            let Some((place, uses)) = choice.map(|index| &mut shortlists[state][index]) else {
+                continue;
+            };
+            *uses += 1;
+            if least > 0 {
+                if chosen.len() > best.len() {
+                    best.clone_from(&chosen);
+                }
+                let evicted = chosen.extract_if(.., |other| !prover.are_apart(*place, *other));
+                waiting.extend(evicted.map(|other| prover.state(other).index()));
+            }
+            chosen.push(*place);
+        }
+        Ok(if chosen.len() > best.len() { chosen } else { best })
+    }
+}

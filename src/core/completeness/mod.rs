@@ -1,0 +1,186 @@
+//! n-Complete: whether every implementation within a bound that passes a suite behaves as the model.
+//!
+//! The [prover](super::prover) settles most complete suites, and a surviving mutant or an untested
+//! path most others. A SAT solver decides the rest exactly, unless its budget runs out.
+
+mod basis;
+mod detour;
+mod search;
+mod solver;
+mod suspect;
+#[cfg(test)]
+mod tests;
+mod unknown;
+mod witness;
+
+pub use witness::Witness;
+
+use super::conformance;
+use super::diagram::{Kind, Undefined};
+use super::document::Bound;
+use super::ids::StateId;
+use super::machine::{Machine, Minimal};
+use super::monitor::{Cancelled, Monitor};
+use super::mutation::{self, Mutant};
+use super::prover::{Place, Prover};
+use super::test_tree::TestTree;
+use super::words::grouped;
+use basis::{Candidates, Preference};
+use suspect::Suspect;
+
+/// How much work the SAT solver may do. A step is some tens of nanoseconds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Budget {
+    pub steps: u64,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { steps: 400_000_000 }
+    }
+}
+
+/// What ran out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Exhausted {
+    #[error("the search used up its budget of {} steps", grouped(.0.steps))]
+    Budget(Budget),
+    #[error("the search was cancelled")]
+    Cancelled(#[from] Cancelled),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    /// Proved.
+    Complete,
+    Incomplete(Box<Witness>),
+    Unknown(Exhausted),
+}
+
+impl Verdict {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Complete => "complete",
+            Self::Incomplete(_) => "incomplete",
+            Self::Unknown(_) => "unknown",
+        }
+    }
+}
+
+/// A verdict, and the bound that it is for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Completeness {
+    /// The most states that an implementation may have: m.
+    pub bound: usize,
+    pub verdict: Verdict,
+}
+
+/// Decides whether `suite` is complete for `machine` up to `bound`.
+pub fn check(
+    machine: &Machine,
+    suite: &TestTree,
+    bound: Bound,
+    budget: Budget,
+    monitor: &Monitor,
+) -> Completeness {
+    let minimal = machine.minimal();
+    let bound = bound.states(minimal.reachable);
+    let case = Case { machine, minimal: &minimal, suite, bound, monitor };
+    let verdict = match case.witness(budget) {
+        Ok(None) => Verdict::Complete,
+        Ok(Some(witness)) => Verdict::Incomplete(Box::new(witness)),
+        Err(exhausted) => Verdict::Unknown(exhausted),
+    };
+    Completeness { bound, verdict }
+}
+
+struct Case<'a> {
+    machine: &'a Machine,
+    minimal: &'a Minimal,
+    suite: &'a TestTree,
+    bound: usize,
+    monitor: &'a Monitor,
+}
+
+impl<'a> Case<'a> {
+    fn witness(&self, budget: Budget) -> Result<Option<Witness>, Exhausted> {
+        let model = &self.minimal.machine;
+        let extra_states = self.bound.saturating_sub(model.state_count());
+        let mut prover = Prover::new(model, extra_states);
+        prover.add_tree(self.suite);
+        let candidates = Candidates::new(&prover);
+        let unfounded = prover.checkpoint();
+
+        // Each basis tried, with how near it came to a proof.
+        let mut tried: Vec<(Vec<Place>, usize)> = Vec::new();
+        for preference in Preference::ALL {
+            let basis = candidates.basis(&prover, preference, self.monitor)?;
+            if basis.len() > self.bound {
+                // No implementation so small passes.
+                return Ok(None);
+            } else if tried.iter().any(|(other, _)| *other == basis) {
+                continue;
+            }
+            basis.iter().for_each(|&place| _ = prover.set_basis(place));
+            if prover.prove(self.monitor)? {
+                return Ok(None);
+            } else if tried.is_empty()
+                && let Some(witness) = self.simple_witness()?
+            {
+                return Ok(Some(witness));
+            }
+            tried.push((basis, prover.open_places(true).len()));
+            prover.roll_back(unfounded);
+        }
+
+        let best = tried.iter().min_by_key(|(basis, open)| (usize::MAX - basis.len(), *open));
+        best.iter().flat_map(|best| &best.0).for_each(|&place| _ = prover.set_basis(place));
+        if extra_states == 0 || alike_means_same(model) {
+            prover.propagate(self.monitor)?;
+        }
+        let suspect = search::faulty_implementation(&prover, self.bound, budget, self.monitor)?;
+        Ok(suspect.map(|suspect| self.confirm_polished(suspect)))
+    }
+
+    /// A mutant of the model that survives, or else a fault hidden in extra states.
+    fn simple_witness(&self) -> Result<Option<Witness>, Cancelled> {
+        let as_drawn = self.minimal.reachable <= self.bound;
+        let model = if as_drawn { self.machine } else { &self.minimal.machine };
+        let Some(spare) = self.bound.checked_sub(model.reachable().len()) else { return Ok(None) };
+        let fits = |mutant: Mutant| {
+            let mutated = mutant.over(model);
+            let initial = conformance::Implementation::initial(&mutated);
+            conformance::reached_from(model, &mutated, [initial]).len() <= self.bound
+        };
+        if let Some(mutant) = mutation::first_alive(model, self.suite, fits, self.monitor)? {
+            let counterparts = model.states().map(Some).collect();
+            let suspect = self.redrawn(Suspect::of(model, &mutant.over(model), counterparts));
+            let witness = Witness::confirm(&suspect, self.suite, self.bound);
+            return Ok(Some(witness.with_fault(mutant.describe(model))));
+        }
+        let suspect = detour::hidden_fault(model, self.suite, spare);
+        Ok(suspect.map(|suspect| self.confirm_polished(suspect)))
+    }
+
+    /// `suspect` with its counterparts in the model as drawn, if they are in the minimal one.
+    fn redrawn(&self, mut suspect: Suspect<'a>) -> Suspect<'a> {
+        if !std::ptr::eq(suspect.model, self.machine) {
+            let original = |state: StateId| self.minimal.originals[state.index()];
+            suspect.counterparts.iter_mut().for_each(|state| *state = state.map(original));
+            suspect.model = self.machine;
+        }
+        suspect
+    }
+
+    fn confirm_polished(&self, mut suspect: Suspect<'a>) -> Witness {
+        suspect.polish(self.suite, self.bound);
+        Witness::confirm(&self.redrawn(suspect), self.suite, self.bound)
+    }
+}
+
+/// Whether places that answer all the model's sequences alike are one state of a minimal
+/// implementation. They may not be if it has unspecified inputs, or outputs that stay unseen.
+fn alike_means_same(model: &Machine) -> bool {
+    let hides_outputs = model.kind() == Kind::Moore && model.undefined() == Undefined::Ignored;
+    !hides_outputs && model.states().all(|state| model.specifies_all(state))
+}

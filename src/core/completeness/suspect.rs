@@ -1,0 +1,145 @@
+//! An implementation that may turn out to be a witness, as a table that is easy to edit.
+
+use crate::core::conformance::{self, Implementation};
+use crate::core::diagram::Kind;
+use crate::core::ids::{InputId, NodeId, OutputId, StateId};
+use crate::core::machine::{Machine, Step};
+use crate::core::test_tree::TestTree;
+
+/// An output that the model never gives.
+pub(super) const FOREIGN: OutputId = OutputId(u32::MAX);
+
+/// How many steps of the suite may be run to bring a witness closer to the model.
+const POLISH_STEPS: usize = 20_000_000;
+
+#[derive(Clone, Debug)]
+pub(super) struct Suspect<'a> {
+    pub model: &'a Machine,
+    pub initial: StateId,
+    table: Vec<Step>,
+    /// For each state, the state of the model that it stands for; no two stand for the same.
+    pub counterparts: Vec<Option<StateId>>,
+}
+
+impl Implementation for Suspect<'_> {
+    fn initial(&self) -> StateId {
+        self.initial
+    }
+
+    #[inline]
+    fn step(&self, state: StateId, input: InputId) -> Step {
+        self.table[self.model.cell(state, input)]
+    }
+}
+
+impl<'a> Suspect<'a> {
+    /// A copy of `source`, whose states have these `counterparts`.
+    pub fn of(
+        model: &'a Machine,
+        source: &impl Implementation,
+        counterparts: Vec<Option<StateId>>,
+    ) -> Self {
+        let row = |state| model.columns().map(move |input| source.step(state, input));
+        let table = StateId::range(counterparts.len()).flat_map(row).collect();
+        Self { model, initial: source.initial(), table, counterparts }
+    }
+
+    pub fn states(&self) -> impl Iterator<Item = StateId> + Clone + use<> {
+        StateId::range(self.counterparts.len())
+    }
+
+    pub fn set(&mut self, state: StateId, input: InputId, step: Step) {
+        self.table[self.model.cell(state, input)] = step;
+    }
+
+    /// Adds a state that does what `original` does.
+    pub fn add_copy(&mut self, original: StateId) -> StateId {
+        let first = self.model.cell(original, InputId(0));
+        self.table.extend_from_within(first..first + self.model.column_count());
+        self.counterparts.push(None);
+        StateId::new(self.counterparts.len() - 1)
+    }
+
+    /// A transition to `target`. In a Moore machine that state decides the output.
+    pub fn transition(&self, target: StateId, output: OutputId) -> Step {
+        let probe = self.model.probe().filter(|_| self.model.kind() == Kind::Moore);
+        Step::to(target, probe.map_or(output, |probe| self.step(target, probe).output))
+    }
+
+    /// The state that stands for each of the model's.
+    pub fn stand_ins(&self) -> Vec<Option<StateId>> {
+        let mut stand_ins = vec![None; self.model.state_count()];
+        for (state, counterpart) in self.states().zip(&self.counterparts) {
+            counterpart.iter().for_each(|original| stand_ins[original.index()] = Some(state));
+        }
+        stand_ins
+    }
+
+    /// Runs `suite`, calling `taken` with each cell used, and tells whether all answers were right.
+    fn run(&self, suite: &TestTree, mut taken: impl FnMut(usize)) -> bool {
+        let model = self.model;
+        let mut pairs = Vec::with_capacity(suite.node_count());
+        pairs.push(Some((model.initial(), self.initial)));
+        for (parent, input) in NodeId::range(suite.node_count()).filter_map(|n| suite.parent(n)) {
+            let is_observed = Some(input) != model.probe() || model.kind().observes_at_end();
+            let Some((state, own)) = pairs[parent.index()].filter(|_| is_observed) else {
+                pairs.push(None);
+                continue;
+            };
+            let (expected, actual) = (model.step(state, input), self.step(own, input));
+            if expected.is_specified() && expected.output != actual.output {
+                return false;
+            }
+            taken(model.cell(own, input));
+            pairs.push(expected.target().zip(actual.target()));
+        }
+        suite.node_count() == 1 || !conformance::differs_at_reset(model, self)
+    }
+
+    pub fn passes(&self, suite: &TestTree) -> bool {
+        self.run(suite, |_| {})
+    }
+
+    pub fn is_faulty(&self) -> bool {
+        conformance::shortest_failure(self.model, self).is_some()
+    }
+
+    /// Undoes the differences from the model that a witness does not need, and avoids foreign
+    /// outputs where one of the model's serves.
+    pub fn polish(&mut self, suite: &TestTree, bound: usize) {
+        let model = self.model;
+        let stand_ins = self.stand_ins();
+        let mut tested = vec![false; self.table.len()];
+        self.run(suite, |cell| tested[cell] = true);
+        let mut work = 0;
+        for (state, input) in itertools::iproduct!(self.states(), model.inputs()) {
+            let old = self.step(state, input);
+            let absent = Step::undefined(model.undefined(), state);
+            let wanted = match self.counterparts[state.index()] {
+                Some(original) if model.is_drawn(original, input) => {
+                    let step = model.step(original, input);
+                    let target = step.target().and_then(|target| stand_ins[target.index()]);
+                    target.map(|target| self.transition(target, step.output))
+                }
+                Some(_) => Some(absent),
+                None => (!tested[model.cell(state, input)]).then_some(absent),
+            };
+            let familiar = old.target().filter(|_| old.output == FOREIGN).map(|target| {
+                let outputs = model.outputs().take(2).map(|output| self.transition(target, output));
+                outputs.chain([absent]).collect::<Vec<_>>()
+            });
+            for new in wanted.into_iter().chain(familiar.into_iter().flatten()) {
+                if new == old || work > POLISH_STEPS {
+                    break;
+                }
+                work += suite.node_count() + self.table.len();
+                self.set(state, input, new);
+                let states = conformance::reached_from(model, self, [self.initial]).len();
+                if states <= bound && self.passes(suite) && self.is_faulty() {
+                    break;
+                }
+                self.set(state, input, old);
+            }
+        }
+    }
+}
