@@ -39,7 +39,7 @@ pub(super) fn hidden_fault<'a>(
         }
     };
     suspect.set(own, last, wrong);
-    // An ignored input of a Moore machine cannot be diverted unseen.
+    // A test may still reach the fault, by inputs that the copies ignore.
     (suspect.passes(suite) && suspect.is_faulty()).then_some(suspect)
 }
 

@@ -52,12 +52,17 @@ impl<'a> Suspect<'a> {
         self.table[self.model.cell(state, input)] = step;
     }
 
-    /// Adds a state that does what `original` does.
+    /// Adds a state with the transitions of the model's state `original`.
     pub fn add_copy(&mut self, original: StateId) -> StateId {
-        let first = self.model.cell(original, InputId(0));
-        self.table.extend_from_within(first..first + self.model.column_count());
+        let (model, copy) = (self.model, StateId::new(self.counterparts.len()));
+        let step = |input| match model.is_drawn(original, input) {
+            true => model.step(original, input),
+            false => Step::undefined(model.undefined(), copy),
+        };
+        let probe = model.probe().map(|probe| model.step(original, probe));
+        self.table.extend(model.inputs().map(step).chain(probe));
         self.counterparts.push(None);
-        StateId::new(self.counterparts.len() - 1)
+        copy
     }
 
     /// A transition to `target`. In a Moore machine that state decides the output.

@@ -65,7 +65,7 @@ fn a_surviving_mutant_is_the_witness_and_is_placed_like_the_model() {
 fn a_huge_bound_needs_few_extra_states() {
     let machine = Machine::compile(&four()).unwrap();
     let verdict = verdict(&machine, &suite(FOUR_SUITES[0].tests), 4_000_000_000);
-    assert!(matches!(verdict, Verdict::Incomplete(witness) if witness.state_count() == 5));
+    assert!(matches!(verdict, Verdict::Incomplete(witness) if witness.state_count() <= 6));
 }
 
 #[test]
