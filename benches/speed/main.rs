@@ -1,5 +1,7 @@
 //! The benchmarks: `cargo bench -- [GROUP…]`. Those on real models need `MEALYBUG_CORPUS`.
 
+mod drawing;
+
 use std::hint::black_box;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -7,6 +9,7 @@ use std::time::{Duration, Instant};
 /// Each group's name, and the function that prints its figures.
 const GROUPS: &[(&str, fn())] = &[
     // One group a line.
+    ("drawing", drawing::run),
 ];
 
 fn main() {

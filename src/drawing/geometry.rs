@@ -163,7 +163,8 @@ impl Geometry {
         // Loops and short arcs have the fewest ways to go and places for a label, so they go first.
         indices.sort_by_cached_key(|&index| {
             let ArcId { from, to } = self.arcs[index].id;
-            length(self.outline(to).center() - self.outline(from).center()) as u32
+            // Long arcs keep their order, which is kinder to the cache in a huge diagram.
+            length(self.outline(to).center() - self.outline(from).center()).min(2000.0) as u32
         });
         let mut labeller = Labeller::new(diagram, style);
         let mut loops = Vec::new();

@@ -17,7 +17,7 @@ const MARGIN: Vec2 = vec2(5.0, 2.0);
 const NEAR: f32 = 10.0;
 /// Places along a curve, best first.
 const STOPS: [f32; 11] = [0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74, 0.18, 0.82, 0.1, 0.9];
-const QUICK_STOPS: [f32; 1] = [0.5];
+const QUICK_STOPS: [f32; 3] = [0.5, 0.3, 0.7];
 const LOOP_STOPS: [f32; 7] = [0.5, 0.42, 0.6, 0.34, 0.7, 0.24, 0.82];
 
 // What each fault costs, where a place at the very end of the curve costs 1.

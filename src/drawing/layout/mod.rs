@@ -71,7 +71,7 @@ pub fn arrange(
     monitor: &Monitor,
 ) -> Result<(), Cancelled> {
     let graph = Graph::new(diagram);
-    let pitch = spacing::pitch(diagram, style);
+    let pitch = spacing::pitch(diagram, &graph, style);
     let (places, freedom) = match layout {
         Layout::Automatic if compact::can_take(&graph) => {
             (compact::search(&graph, pitch / style.scale(), seed, monitor)?, Freedom::Gaps)

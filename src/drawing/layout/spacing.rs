@@ -6,6 +6,7 @@ use super::graph::Graph;
 use super::stretch::{self, Freedom};
 use crate::core::diagram::Diagram;
 use crate::core::ids::VertexId;
+use crate::drawing::geometry::MOST_ARCS_WITH_CARE;
 use crate::drawing::grid::Grid;
 use crate::drawing::label::typical_size;
 use crate::drawing::shapes::StateShape;
@@ -16,6 +17,8 @@ use crate::drawing::{Style, centre, length, point};
 pub(super) const STATE_GAP: f32 = 36.0;
 /// Where the top left state of a new layout goes.
 const CORNER: Pos2 = Pos2::new(100.0, 100.0);
+/// Canvas for each unit of label area, in a large diagram.
+const LABEL_SPARSENESS: f32 = 10.0;
 const GOLDEN_ANGLE: f32 = 2.399_963;
 
 /// Judged from a sample; `Lot` moves any larger one clear.
@@ -26,12 +29,19 @@ pub(super) fn largest_state(diagram: &Diagram, style: &Style) -> Vec2 {
 }
 
 /// The distance between neighbouring columns and rows that suits most names and labels.
-pub(super) fn pitch(diagram: &Diagram, style: &Style) -> Vec2 {
+pub(super) fn pitch(diagram: &Diagram, graph: &Graph, style: &Style) -> Vec2 {
     let (state, label) = (largest_state(diagram, style), typical_size(diagram, style));
     let least = vec2(116.0, 100.0) * style.scale();
     // Labels that can fold start with less than they would like; `stretch` weighs that up.
     let share = if style.fold_after.is_some() { 0.6 } else { 1.0 };
-    state + least.max(share * label + vec2(40.0, 56.0) * style.scale())
+    let pitch = state + least.max(share * label + vec2(40.0, 56.0) * style.scale());
+    // A large diagram is not stretched by trial, so its labels' area is allowed for here.
+    let labels = graph.arcs.len() + graph.len();
+    if labels <= MOST_ARCS_WITH_CARE {
+        return pitch;
+    }
+    let area = LABEL_SPARSENESS * share * label.x * label.y * labels as f32 / graph.len() as f32;
+    pitch * (area / (pitch.x * pitch.y)).sqrt().max(1.0)
 }
 
 /// Puts the states at `places` times `pitch`, and then makes room.
@@ -53,12 +63,12 @@ pub(super) fn settle(
 /// Scales and nudges the positions until no states overlap and the labels have room.
 pub fn spread(diagram: &mut Diagram, style: &Style) {
     let all: Vec<_> = diagram.vertices().collect();
+    let graph = Graph::new(diagram);
     let at = |state: usize| centre(diagram, VertexId::new(state));
-    let mut spans: Vec<f32> =
-        Graph::new(diagram).arcs.iter().map(|&[a, b]| length(at(a) - at(b))).collect();
+    let mut spans: Vec<f32> = graph.arcs.iter().map(|&[a, b]| length(at(a) - at(b))).collect();
     spans.retain(|&span| span > 1e-3);
     spans.sort_unstable_by(f32::total_cmp);
-    let (pitch, size) = (pitch(diagram, style), extent(diagram, &all).size());
+    let (pitch, size) = (pitch(diagram, &graph, style), extent(diagram, &all).size());
     let for_arcs = spans.get(spans.len() / 3).map_or(1.0, |span| pitch.max_elem() / span);
     let for_states =
         ((all.len() as f32).sqrt() - 1.0) * pitch.min_elem() / size.max_elem().max(1.0);
@@ -76,7 +86,8 @@ fn make_room(diagram: &mut Diagram, style: &Style, freedom: Freedom) {
 
 /// Gives each state without a position a free place beside a neighbour, or else below the rest.
 pub(super) fn place_beside_neighbours(diagram: &mut Diagram, style: &Style) {
-    let (graph, pitch) = (Graph::new(diagram), pitch(diagram, style));
+    let graph = Graph::new(diagram);
+    let pitch = pitch(diagram, &graph, style);
     let mut lot = Lot::new(diagram, style);
     let placed: Vec<_> = diagram.vertices().filter(|&v| diagram[v].position.is_some()).collect();
     for &vertex in &placed {

@@ -12,6 +12,9 @@ use crate::drawing::{Geometry, Style, centre, point};
 
 /// The cost of harm to every label, where a drawing 2.7 times too large costs about 1.
 const HARM: f32 = 1.9;
+/// Past this much harm a drawing is cluttered, and it is better to have to zoom in.
+const MOST_HARM: f32 = 0.27;
+const CLUTTER: f32 = 8.0;
 const GROWTH: f32 = 1.14;
 const MOST_STEPS: usize = 20;
 const MOST_STEPS_IN_VAIN: usize = 3;
@@ -52,7 +55,7 @@ fn judge(diagram: &Diagram, style: &Style) -> Verdict {
         // A picture with every label in full is read close up.
         None => 0.4 * excess,
     };
-    Verdict { cost: size_cost + HARM * harm, harm, arcs }
+    Verdict { cost: size_cost + HARM * harm + CLUTTER * (harm - MOST_HARM).max(0.0), harm, arcs }
 }
 
 pub fn for_labels(diagram: &mut Diagram, style: &Style, freedom: Freedom) {

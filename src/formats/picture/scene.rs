@@ -103,7 +103,8 @@ impl Scene {
         let arrows = arcs.iter().map(|arc| &arc.arrow).chain(initial_arrow).map(Mark::Arrow);
         let labels = || arcs.iter().flat_map(|arc| &arc.label);
         let captions = states.iter().filter_map(|state| state.caption.as_ref());
-let veils = labels().map(|label| &label.line).chain(captions).map(|line| Mark::Veil(line.rect));
+        let veils =
+            labels().map(|label| &label.line).chain(captions).map(|line| Mark::Veil(line.rect));
         let texts = labels().map(|label| {
             Mark::Text(&label.line, if label.edge.is_some() { Colour::Ink } else { Colour::Muted })
         });
