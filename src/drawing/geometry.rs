@@ -8,7 +8,7 @@ use fixedbitset::FixedBitSet;
 
 use super::arrow::{Bow, LOOP_HEIGHT, root};
 use super::buckets::Buckets;
-use super::label::{self, Claim, Labeller};
+use super::label::{self, Claim, Labeller, Toll};
 use super::room::{Room, Text};
 use super::route::{self, INITIAL_SIDES, cheapest, crowding, loop_sides};
 use super::shapes::{ArcShape, Arrow, NoteShape, StateShape};
@@ -41,8 +41,7 @@ pub struct Geometry {
     pub notes: Vec<NoteShape>,
     /// Holds every shape. Updates only ever grow it.
     pub bounds: Rect,
-    /// The labels that were folded, crossed or dropped for lack of room, weighted by how badly.
-    pub(super) label_harm: f32,
+    pub(super) label_toll: Toll,
     pub(super) scale: f32,
     initial: Option<VertexId>,
     incidence: Buckets<u32>,
@@ -74,12 +73,12 @@ impl Geometry {
             arcs,
             initial_arrow: None,
             notes,
-            label_harm: 0.0,
+            label_toll: Toll::default(),
             scale: style.scale(),
             initial: diagram.initial,
             room,
         };
-        geometry.label_harm =
+        geometry.label_toll =
             geometry.draw_arcs(diagram, style, (0..geometry.arcs.len()).collect());
         if geometry.arcs.len() > MOST_ARCS_REDRAWN {
             // Updates in place do not keep track of lines.
@@ -158,8 +157,8 @@ impl Geometry {
         route::bow(&self.room, id, ends, has_opposite, self.scale)
     }
 
-    /// Draws the arcs at `indices` and the initial arrow. Returns the harm to their labels.
-    fn draw_arcs(&mut self, diagram: &Diagram, style: &Style, mut indices: Vec<usize>) -> f32 {
+    /// Draws the arcs at `indices` and the initial arrow.
+    fn draw_arcs(&mut self, diagram: &Diagram, style: &Style, mut indices: Vec<usize>) -> Toll {
         // Loops and short arcs have the fewest ways to go and places for a label, so they go first.
         indices.sort_by_cached_key(|&index| {
             let ArcId { from, to } = self.arcs[index].id;
@@ -199,24 +198,24 @@ impl Geometry {
         labeller: &mut Labeller,
         mut indices: Vec<usize>,
         claim: Claim,
-    ) -> f32 {
+    ) -> Toll {
         indices.sort_by_key(|&index| !labeller.is_in_focus(&self.arcs[index]));
         let rounds: &[Claim] = match self.room.takes_care() {
             true if self.arcs.len() <= MOST_ARCS_REDRAWN => &[Claim::Least, claim, claim],
             true => &[Claim::Least, claim],
             false => &[claim],
         };
-        let mut harm = 0.0;
+        let mut toll = Toll::default();
         for &claim in rounds {
-            harm = 0.0;
+            toll = Toll::default();
             for &index in &indices {
                 let arc = &mut self.arcs[index];
                 let claim = if labeller.is_in_focus(arc) { Claim::Insist } else { claim };
-                harm += labeller.place(&mut self.room, arc, claim);
+                labeller.place(&mut self.room, arc, claim, &mut toll);
             }
         }
         indices.iter().for_each(|&index| self.bounds |= self.arcs[index].label_rect);
-        harm
+        toll
     }
 
     fn set_arrow(&mut self, index: usize, arrow: Arrow, handle: Pos2) {

@@ -47,6 +47,15 @@ pub enum Claim {
     Insist,
 }
 
+/// What lack of room has cost a diagram's labels.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Toll {
+    /// Up to 1 for each label that is folded further than asked, crossed, far off or left out.
+    pub harm: f32,
+    /// Labels that lie on a state or on other text.
+    pub collisions: usize,
+}
+
 /// Sets the labels of one diagram.
 pub struct Labeller<'a> {
     diagram: &'a Diagram,
@@ -124,8 +133,7 @@ impl<'a> Labeller<'a> {
     }
 
     /// Gives `arc` its label, folded as far as the room demands, in place of any that it has.
-    /// Returns how much the label suffered, from 0 to 1.
-    pub fn place(&mut self, room: &mut Room, arc: &mut ArcShape, claim: Claim) -> f32 {
+    pub fn place(&mut self, room: &mut Room, arc: &mut ArcShape, claim: Claim, toll: &mut Toll) {
         withdraw(room, arc);
         let scale = self.style.scale();
         let tightest = self.folds(arc).count() - 1;
@@ -145,7 +153,9 @@ impl<'a> Labeller<'a> {
             }
         }
         if best.is_none() && claim == Claim::Insist {
-            best = in_hand.map(|fold| (fold, Spot::last_resort(room, arc, size, scale)));
+            let spot = Spot::last_resort(room, arc, size, scale);
+            toll.collisions += usize::from(!room.is_free(spot.rect));
+            best = in_hand.map(|fold| (fold, spot));
         }
         if let Some((fold, spot)) = best {
             if in_hand != Some(fold) {
@@ -155,7 +165,7 @@ impl<'a> Labeller<'a> {
             room.texts.insert(spot.rect, Text::Label(arc.id));
         }
         // A place off the middle of the curve is no harm.
-        ((least - 0.5) / 10.0).clamp(0.0, 1.0)
+        toll.harm += ((least - 0.5) / 10.0).clamp(0.0, 1.0);
     }
 
     /// Moves the label in hand to `spot`.

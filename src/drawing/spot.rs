@@ -88,13 +88,17 @@ impl Spot {
     pub fn last_resort(room: &Room, arc: &ArcShape, size: Vec2, scale: f32) -> Self {
         let gaps: &[f32] = match room.takes_care() {
             true => &[GAP, 90.0, 130.0, 180.0, 250.0, 350.0],
-            false => &[GAP],
+            false => &[GAP, 40.0],
         };
         let spots = gaps.iter().flat_map(|&gap| {
-            let spots = candidates(arc, size, gap * scale, room.takes_care());
+            let spots = candidates(arc, size, gap * scale, true);
             spots.map(move |(spot, handicap)| (Self { needs_leader: gap > GAP, ..spot }, handicap))
         });
-        cheapest(spots, |spot| room.overlap(spot.rect))
+        let margin = MARGIN * scale;
+        match spots.clone().find(|(spot, _)| room.is_free(spot.rect.expand2(margin))) {
+            Some((spot, _)) => spot,
+            None => cheapest(spots.take(2 * STOPS.len()), |spot| room.overlap(spot.rect)),
+        }
     }
 
     /// From 0 for flush left to 1 for flush right: lines keep to the edge that faces the curve.
@@ -120,7 +124,7 @@ fn candidates(
     size: Vec2,
     gap: f32,
     with_care: bool,
-) -> impl Iterator<Item = (Spot, f32)> {
+) -> impl Iterator<Item = (Spot, f32)> + Clone {
     let is_loop = arc.id.from == arc.id.to;
     let stops: &[f32] = match (with_care, is_loop) {
         (true, true) => &LOOP_STOPS,

@@ -4,7 +4,7 @@ use emath::{Pos2, Rect, Vec2, pos2, vec2};
 use fastrand::Rng;
 use itertools::Itertools;
 
-use super::layout::{Layout, arrange, place_missing, spread};
+use super::layout::{Layout, arrange, place_missing, spread, uncramped};
 use super::nodes::capsule_distance;
 use super::shapes::{ArcShape, Hit};
 use super::transform::{self, Align, Axis};
@@ -99,7 +99,7 @@ fn four_is_a_square_that_starts_at_the_top_left() {
     assert!(centres.clone().all(|centre| centre.x >= first.center().x));
     assert!(centres.clone().all(|centre| centre.y >= first.center().y));
     assert!(geometry.initial_arrow.as_ref().unwrap().bounds.right() < first.left());
-    assert_eq!(geometry.label_harm, 0.0);
+    assert_eq!(geometry.label_toll.harm, 0.0);
     assert_labels_clear(&geometry);
 }
 
@@ -297,6 +297,17 @@ fn a_cancelled_layout_changes_nothing() {
         assert_eq!(arrange(&mut diagram, layout, &Style::default(), 0, &monitor), Err(Cancelled));
         assert_eq!(diagram, four());
     }
+}
+
+#[test]
+fn a_folded_arrangement_is_enlarged_for_labels_in_full() {
+    let mut diagram = RandomModel::mealy(12, 12, 2).draw(&mut Rng::with_seed(3));
+    diagram.transitions.iter_mut().for_each(|t| t.output = "a long output ".repeat(6).into());
+    let diagram = laid_out(diagram);
+    assert!(Geometry::new(&diagram, &Style::unfolded()).label_toll.collisions > 0);
+    assert_labels_clear(&uncramped(&diagram, &Style::unfolded()));
+    let roomy = laid_out(four());
+    assert_eq!(uncramped(&roomy, &Style::unfolded()).states, drawn(&roomy).states);
 }
 
 #[test]

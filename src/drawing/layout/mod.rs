@@ -15,6 +15,7 @@ use emath::Vec2;
 use self::graph::Graph;
 pub use self::spacing::spread;
 use self::stretch::Freedom;
+pub use self::stretch::uncramped;
 use super::Style;
 use crate::core::diagram::Diagram;
 use crate::core::monitor::{Cancelled, Monitor};

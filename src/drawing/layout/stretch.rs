@@ -7,16 +7,18 @@ use super::CANVAS;
 use super::spacing::{STATE_GAP, largest_state};
 use crate::core::diagram::Diagram;
 use crate::drawing::geometry::MOST_ARCS_WITH_CARE;
-use crate::drawing::transform::map_linearly;
-use crate::drawing::{Geometry, Style, centre, point};
+use crate::drawing::transform::{extent, map_linearly};
+use crate::drawing::{Geometry, Style, centre, point, pos};
 
 /// The cost of harm to every label, where a drawing 2.7 times too large costs about 1.
 const HARM: f32 = 1.9;
 /// Past this much harm a drawing is cluttered, and it is better to have to zoom in.
-const MOST_HARM: f32 = 0.27;
+const MOST_HARM: f32 = 0.54;
 const CLUTTER: f32 = 8.0;
 const GROWTH: f32 = 1.14;
 const MOST_STEPS: usize = 20;
+/// Enough to treble a drawing.
+const MOST_ENLARGEMENTS: usize = 9;
 const MOST_STEPS_IN_VAIN: usize = 3;
 /// The budget for trying single gaps, in arcs drawn.
 const GAP_WORK: usize = 8000;
@@ -45,7 +47,7 @@ struct Verdict {
 fn judge(diagram: &Diagram, style: &Style) -> Verdict {
     let geometry = Geometry::new(diagram, style);
     let arcs = geometry.arcs.len();
-    let harm = geometry.label_harm / arcs.max(1) as f32;
+    let harm = geometry.label_toll.harm / arcs.max(1) as f32;
     let excess = (geometry.bounds.size() / style.scale() / CANVAS).max_elem().ln();
     let size_cost = match style.fold_after {
         // Growing within the canvas is nearly free.
@@ -129,6 +131,31 @@ fn adjust_gaps(diagram: &mut Diagram, style: &Style, mut best: Verdict) {
             _ => put(diagram, before.into_iter()),
         }
     }
+}
+
+/// The diagram's geometry. If labels lie on states or on each other, as they may when a diagram
+/// that was arranged folded is shown in full, the same arrangement is drawn larger.
+pub fn uncramped(diagram: &Diagram, style: &Style) -> Geometry {
+    let mut best = Geometry::new(diagram, style);
+    if best.label_toll.collisions == 0 || best.arcs.len() > MOST_TRANSITIONS {
+        return best;
+    }
+    let (mut larger, all): (_, Vec<_>) = (diagram.clone(), diagram.vertices().collect());
+    let middle = extent(diagram, &all).center();
+    for _ in 0..MOST_ENLARGEMENTS {
+        map_linearly(&mut larger, &all, |offset| offset * GROWTH);
+        for note in &mut larger.notes {
+            note.position = point(middle + (pos(note.position) - middle) * GROWTH);
+        }
+        let geometry = Geometry::new(&larger, style);
+        if geometry.label_toll.collisions < best.label_toll.collisions {
+            best = geometry;
+        }
+        if best.label_toll.collisions == 0 {
+            break;
+        }
+    }
+    best
 }
 
 pub fn put(diagram: &mut Diagram, places: impl Iterator<Item = Pos2>) {

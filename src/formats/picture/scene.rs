@@ -86,7 +86,7 @@ impl Scene {
         if diagram.states.iter().any(|state| state.position.is_none()) {
             layout::place_missing_for(diagram.to_mut(), style);
         }
-        let geometry = Geometry::new(&diagram, style);
+        let geometry = layout::uncramped(&diagram, style);
         let frame = geometry.bounds.expand(MARGIN * style.scale());
         let frame = Rect::from_min_max(frame.min.floor(), frame.max.ceil());
         Self { geometry, frame, line_width: LINE_WIDTH * style.scale(), font_size: style.font_size }
