@@ -32,7 +32,7 @@ pub(super) fn hidden_fault<'a>(
         OutputId::ACCEPT => Step::last(OutputId::REJECT),
         OutputId::REJECT => Step::last(OutputId::ACCEPT),
         _ => {
-            let targets = right.target().into_iter().chain(model.states());
+            let targets = right.target().into_iter().chain(model.reachable());
             let others = targets.map(|target| suspect.transition(target, FOREIGN));
             let absent = Step::undefined(model.undefined(), own);
             others.chain([absent]).find(|step| step.output != right.output)?
