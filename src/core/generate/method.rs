@@ -1,7 +1,7 @@
 //! The table of methods, which feeds the window, the command line, the comparison and the tests.
 
 use super::problem::Problem;
-use super::{GenerateError, Generated, Options, coverage, product, tour};
+use super::{GenerateError, Generated, Options, coverage, grown, product, tour};
 use crate::core::machine::Machine;
 use crate::core::monitor::Monitor;
 use crate::core::test_tree::TestTree;
@@ -73,6 +73,27 @@ methods! {
         summary: "Follows every transition with the harmonised identifier of its target, and takes partial machines.",
         settings: &[],
         run: Run::Complete(product::hsi),
+    },
+    H => Row {
+        name: "h",
+        title: "H",
+        summary: "Separates only the pairs of sequences that are not yet separated, each by a word that adds little.",
+        settings: &[],
+        run: Run::Complete(grown::h),
+    },
+    Spy => Row {
+        name: "spy",
+        title: "SPY",
+        summary: "Spreads HSI's words over sequences proved to reach the same state, so that they extend earlier tests.",
+        settings: &[],
+        run: Run::Complete(grown::spy),
+    },
+    Spyh => Row {
+        name: "spyh",
+        title: "SPYH",
+        summary: "Joins SPY's spreading of words with H's choice of them.",
+        settings: &[],
+        run: Run::Complete(grown::spyh),
     },
     Uio => Row {
         name: "uio",

@@ -2,6 +2,7 @@
 
 mod coverage;
 mod error;
+mod grown;
 mod method;
 mod problem;
 mod product;

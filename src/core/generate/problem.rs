@@ -6,10 +6,11 @@ use super::error::names;
 use super::{GenerateError, Options};
 use crate::core::compatibility::Separations;
 use crate::core::conformance::observable;
+use crate::core::diagram::{Kind, Undefined};
 use crate::core::identifiers::{
     Identifiers, Prices, Word, harmonised_identifiers, pairwise_identifiers,
 };
-use crate::core::ids::StateId;
+use crate::core::ids::{OutputId, StateId};
 use crate::core::limits::SUITE_INPUTS;
 use crate::core::machine::{Machine, Minimal};
 use crate::core::monitor::Monitor;
@@ -23,7 +24,9 @@ pub struct Problem<'a> {
     pub cover: StateCover,
     /// How many more states than `machine` an implementation may have.
     pub extra: usize,
+    pub options: &'a Options,
     pub monitor: &'a Monitor,
+    fan_out: f32,
     originals: Vec<StateId>,
     drawn_states: usize,
 }
@@ -35,22 +38,48 @@ pub enum Separators {
     Pairs(Separations),
 }
 
+/// Whether a test may be at a Moore state without having seen its output. Where inputs are ignored,
+/// an empty answer may mean staying or entering a state without output, if there is room for one.
+/// Then only answers can tell states apart, as in a Mealy machine.
+fn may_hide_outputs(machine: &Machine, bound: usize) -> bool {
+    let answers_nothing =
+        |state| machine.row(state).iter().any(|step| step.output == OutputId::EMPTY);
+    let is_blank = |state| machine.shown(state) == Some(OutputId::EMPTY);
+    (machine.kind(), machine.undefined()) == (Kind::Moore, Undefined::Ignored)
+        && machine.states().any(answers_nothing)
+        && (bound > machine.state_count() || machine.states().any(is_blank))
+}
+
 impl<'a> Problem<'a> {
     pub fn new(
         model: &Machine,
         options: &'a Options,
         monitor: &'a Monitor,
     ) -> Result<Self, GenerateError> {
-        let Minimal { machine, originals, reachable } = model.minimal();
-        let extra = options.bound.states(reachable).saturating_sub(machine.state_count());
+        let mut minimal = model.minimal();
+        let bound = options.bound.states(minimal.reachable);
+        if may_hide_outputs(&minimal.machine, bound) {
+            minimal = model.as_mealy().minimal();
+        }
+        let Minimal { machine, originals, reachable: drawn_states } = minimal;
+        let extra = bound.saturating_sub(machine.state_count());
         let cover = StateCover::new(&machine);
-        let problem = Self { machine, cover, extra, monitor, originals, drawn_states: reachable };
+        let steps = machine.states().flat_map(|state| machine.successors(state)).count();
+        let branching = (steps as f32 / machine.state_count() as f32).max(1.0);
+        let fan_out = (0..extra.min(64)).map(|_| branching).product();
+        let problem =
+            Self { machine, cover, extra, options, monitor, fan_out, originals, drawn_states };
         problem.check_size(|_, _| &[])?;
         Ok(problem)
     }
 
     pub fn bound(&self) -> usize {
         self.machine.state_count() + self.extra
+    }
+
+    /// Roughly how many sequences follow each transition on account of the extra states.
+    pub fn fan_out(&self) -> f32 {
+        self.fan_out
     }
 
     pub fn notes(&self) -> Vec<String> {

@@ -1,8 +1,10 @@
 //! The smallest machine with the same behaviour.
 
 use fixedbitset::FixedBitSet;
+use itertools::Itertools;
 
 use super::{Machine, Step};
+use crate::core::diagram::Kind;
 use crate::core::ids::StateId;
 use crate::core::splitting_tree::SplittingTree;
 
@@ -53,6 +55,15 @@ impl Machine {
             ..*self
         };
         Minimal { machine, originals, reachable: reachable.len() }
+    }
+
+    /// The same steps without the probe, so that only answers to inputs are observed.
+    pub fn as_mealy(&self) -> Self {
+        let cells = || self.states().flat_map(|s| self.inputs().map(move |input| (s, input)));
+        let table: Vec<_> = cells().map(|(state, input)| self.step(state, input)).collect();
+        let mut drawn = FixedBitSet::with_capacity(table.len());
+        drawn.extend(cells().positions(|(state, input)| self.is_drawn(state, input)));
+        Self { kind: Kind::Mealy, columns: self.inputs.len(), table, drawn, ..self.clone() }
     }
 
     /// Whether the model says what every input does in `state`.

@@ -75,6 +75,7 @@ enum Undo {
 #[derive(Clone, Copy, Debug)]
 pub struct Checkpoint {
     nodes: usize,
+    folded: usize,
     trail: usize,
     saw_reset: bool,
 }
@@ -97,6 +98,8 @@ pub struct Prover<'a> {
     basis_len: usize,
     /// The children of the basis places again, as a table.
     cells: Vec<Place>,
+    /// The places that were folded into others, in order.
+    folded: Vec<Place>,
     trail: Vec<Undo>,
     /// Nodes from here on are younger than every checkpoint, so their changes need no record.
     recorded: usize,
@@ -127,6 +130,7 @@ impl<'a> Prover<'a> {
             basis: vec![Place::NONE; machine.state_count()],
             basis_len: 0,
             cells: vec![Place::NONE; machine.state_count() * machine.column_count()],
+            folded: Vec::new(),
             trail: Vec::new(),
             recorded: 0,
             walk: RefCell::default(),
@@ -278,18 +282,32 @@ impl<'a> Prover<'a> {
     /// Makes `place` stand for its state, if none does yet and it is apart from all the others of
     /// the basis. Returns whether it did.
     pub fn set_basis(&mut self, place: Place) -> bool {
-        let state = self.state(place);
-        let mut others = self.basis.iter().filter_map(|other| other.get());
-        if self.basis(state).is_some() || !others.all(|other| self.are_apart(place, other)) {
-            return false;
+        let fits = self.fits_basis(place);
+        if fits {
+            self.enter_basis(place);
         }
+        fits
+    }
+
+    /// [`Self::set_basis`] for a generator that has seen to it that the place fits.
+    pub fn assume_basis(&mut self, place: Place) {
+        debug_assert!(self.fits_basis(place));
+        self.enter_basis(place);
+    }
+
+    fn fits_basis(&self, place: Place) -> bool {
+        let mut others = self.basis.iter().filter_map(|other| other.get());
+        self.basis(self.state(place)).is_none() && others.all(|other| self.are_apart(place, other))
+    }
+
+    fn enter_basis(&mut self, place: Place) {
+        let state = self.state(place);
         self.basis[state.index()] = place;
         self.basis_len += 1;
         self.trail.push(Undo::Basis(state));
         for edge in self.edges(place).collect::<Vec<_>>() {
             self.set_cell(state, edge);
         }
-        true
     }
 
     /// Whether `a` and `b` are different states in every passing implementation, because some
@@ -357,6 +375,24 @@ impl<'a> Prover<'a> {
         rival
     }
 
+    /// Whether `place` is already known to have no rivals.
+    #[inline]
+    pub fn is_identified(&self, place: Place) -> bool {
+        let place = self.resolve(place);
+        self.in_basis(place) || self.nodes[place.index()].rival == u32::MAX
+    }
+
+    /// Spares the search for rivals, for a generator that has seen to it that there are none.
+    pub fn assume_identified(&mut self, place: Place) {
+        let place = self.resolve(place);
+        self.node_mut(place).rival = u32::MAX;
+    }
+
+    /// The places that have been folded into others, in order.
+    pub fn folded(&self) -> &[Place] {
+        &self.folded
+    }
+
     /// Pools the futures of two places that behave alike.
     pub(super) fn fold(&mut self, a: Place, b: Place) {
         let mut open = vec![(a, b)];
@@ -367,6 +403,7 @@ impl<'a> Prover<'a> {
                 continue;
             }
             self.node_mut(gone).class = kept;
+            self.folded.push(gone);
             let mut next = self.nodes[gone.index()].first_child;
             while let Some(edge) = next.get() {
                 let Node { input, class, next_sibling, .. } = self.nodes[edge.index()];
@@ -383,7 +420,12 @@ impl<'a> Prover<'a> {
     /// Checkpoints nest: rolling back to one spoils those taken after it, but not itself.
     pub fn checkpoint(&mut self) -> Checkpoint {
         self.recorded = self.nodes.len();
-        Checkpoint { nodes: self.nodes.len(), trail: self.trail.len(), saw_reset: self.saw_reset }
+        Checkpoint {
+            nodes: self.nodes.len(),
+            folded: self.folded.len(),
+            trail: self.trail.len(),
+            saw_reset: self.saw_reset,
+        }
     }
 
     /// Forgets all that was added and deduced since `checkpoint`, in time proportional to it.
@@ -399,6 +441,7 @@ impl<'a> Prover<'a> {
             }
         }
         self.nodes.truncate(checkpoint.nodes);
+        self.folded.truncate(checkpoint.folded);
         (self.recorded, self.saw_reset) = (checkpoint.nodes, checkpoint.saw_reset);
     }
 }

@@ -78,6 +78,13 @@ impl Prover<'_> {
         converges
     }
 
+    /// [`Self::settle`] for a generator that has seen to it that `place` converges.
+    pub fn assume_converges(&mut self, place: Place) {
+        if let Some(twin) = self.basis(self.state(place)) {
+            self.fold(place, twin);
+        }
+    }
+
     /// Folds every place that converges, until none is left.
     pub fn propagate(&mut self, monitor: &Monitor) -> Result<(), Cancelled> {
         let mut deep = false;

@@ -8,7 +8,7 @@ use crate::core::diagram::Kind;
 use crate::core::document::Test;
 use crate::core::ids::{InputId, NodeId, OutputId};
 use crate::core::machine::Step;
-use crate::core::samples::{FOUR_SUITES, RandomModel};
+use crate::core::samples::{FOUR_SUITES, RandomModel, blank_some_outputs};
 
 /// An implementation of which only the cells that a suite has needed so far are filled in.
 #[derive(Clone)]
@@ -40,11 +40,16 @@ impl Sketch<'_> {
         expected: StateId,
         actual: StateId,
     ) -> Vec<Demand> {
-        let shown = self.model.probe().filter(|_| self.model.kind() == Kind::Moore);
-        let children = tree.children(node).chain(shown.map(|probe| (probe, node)));
-        children
-            .map(|(input, child)| (actual, input, self.model.step(expected, input), child))
-            .collect()
+        let demand = |(input, child)| (actual, input, self.model.step(expected, input), child);
+        tree.children(node).map(demand).collect()
+    }
+
+    /// A step of a Moore machine answers its target's output, unless it stays and is ignored.
+    fn shows(&self, from: StateId, step: Step) -> Option<Demand> {
+        let probe = self.model.probe().filter(|_| self.model.kind() == Kind::Moore)?;
+        let is_ignored = step == Step::undefined(self.model.undefined(), from);
+        let demand = (step.target()?, probe, Step::last(step.output), TestTree::ROOT);
+        (!is_ignored).then_some(demand)
     }
 
     /// Whether the sketch can be filled in so as to meet every demand and yet be faulty.
@@ -57,6 +62,7 @@ impl Sketch<'_> {
                 (_, None) => *cell = Some(expected),
                 (None, _) => waiting.push(demand),
                 (Some(step), Some(target)) => {
+                    open.extend(self.shows(actual, step));
                     open.extend(self.demands(tree, child, target, step.target().unwrap()));
                 }
             }
@@ -78,8 +84,7 @@ impl Sketch<'_> {
 fn is_complete(model: &Machine, tests: &[Test], most: usize) -> bool {
     let tree = TestTree::of_tests(model, tests);
     let sketch = Sketch { model, table: vec![None; most * model.column_count()], used: 1 };
-    let mut open = sketch.demands(&tree, TestTree::ROOT, model.initial(), StateId(0));
-    open.retain(|_| !tests.is_empty());
+    let open = sketch.demands(&tree, TestTree::ROOT, model.initial(), StateId(0));
     !sketch.hides_fault(&tree, open, most)
 }
 
@@ -101,11 +106,14 @@ fn the_enumeration_knows_the_published_verdicts() {
 fn no_faulty_implementation_within_the_bound_passes() {
     let mut rng = Rng::with_seed(4);
     let mut checked = [0; Method::ALL.len()];
-    for round in 0..1500 {
+    for round in 0..3000 {
         let extra = round % 3;
         let shape =
             RandomModel::any(&mut rng, 6 - 2 * extra + extra / 2, if extra == 2 { 2 } else { 3 });
-        let diagram = shape.draw(&mut rng);
+        let mut diagram = shape.draw(&mut rng);
+        if rng.bool() {
+            blank_some_outputs(&mut diagram, &mut rng);
+        }
         let machine = Machine::compile(&diagram).unwrap();
         let least = machine.minimal().machine.state_count();
         let bound = Bound::MaxStates(least as u32 + extra);
@@ -123,5 +131,5 @@ fn no_faulty_implementation_within_the_bound_passes() {
         }
     }
     let mut complete = Method::ALL.into_iter().filter(|method| method.is_complete());
-    assert!(complete.all(|method| checked[method as usize] > 700), "{checked:?}");
+    assert!(complete.all(|method| checked[method as usize] > 1400), "{checked:?}");
 }

@@ -1,0 +1,296 @@
+//! A suite under construction, beside the prover's folded view of it.
+//!
+//! A word is asked for at a place. Any sequence that is folded into that place will do, so the
+//! builder picks the one that adds least: it extends a test that ends there or nearby, and pays for
+//! a reset only if it must.
+
+use crate::core::ids::{InputId, NodeId, StateId};
+use crate::core::machine::Predecessors;
+use crate::core::prover::{Place, Prover};
+use crate::core::test_tree::TestTree;
+
+/// How far back a search for a test to extend goes: places climbed, and transitions looked at.
+const MOST_CLIMBED: usize = 64;
+const MOST_SCANNED: usize = 2000;
+
+#[derive(Clone)]
+pub struct Builder<'a> {
+    pub prover: Prover<'a>,
+    tree: TestTree,
+    nodes: Vec<Node>,
+    spots: Vec<Spot>,
+    /// How many of the prover's folds `spots` reflects.
+    folds: usize,
+    /// Inputs and resets, with an acceptor's probe as an input.
+    cost: u64,
+    /// Given if a test may go on from its end, along verified transitions, to another state.
+    transfers: Option<&'a Predecessors>,
+    trail: Vec<Back>,
+    visited: Vec<bool>,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    place: Place,
+    depth: u32,
+    /// The next in its place's list of ends, which keeps nodes that are ends no more.
+    next_end: NodeId,
+}
+
+/// The nodes that are folded into one place.
+#[derive(Clone, Copy)]
+struct Spot {
+    nearest: NodeId,
+    depth: u32,
+    first_end: NodeId,
+    ends: u32,
+}
+
+/// Stands for "none" in lists of ends: the empty sequence is no test.
+const NO_END: NodeId = TestTree::ROOT;
+
+/// A place from which the wanted one is `distance` inputs away, the first being `input`.
+#[derive(Clone, Copy)]
+struct Back {
+    place: Place,
+    distance: u32,
+    input: InputId,
+    /// Where that input leads, as an index into the trail.
+    next: u32,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(prover: Prover<'a>, transfers: Option<&'a Predecessors>) -> Self {
+        Self {
+            visited: vec![false; prover.machine().state_count()],
+            prover,
+            tree: TestTree::default(),
+            nodes: vec![Node { place: Place::ROOT, depth: 0, next_end: NO_END }],
+            spots: vec![Spot { nearest: TestTree::ROOT, depth: 0, first_end: NO_END, ends: 0 }],
+            folds: 0,
+            cost: 0,
+            transfers,
+            trail: Vec::new(),
+        }
+    }
+
+    pub fn tree(&self) -> &TestTree {
+        &self.tree
+    }
+
+    pub fn into_tree(self) -> TestTree {
+        self.tree
+    }
+
+    pub fn cost(&self) -> u64 {
+        self.cost
+    }
+
+    pub fn depth(&self, node: NodeId) -> u32 {
+        self.nodes[node.index()].depth
+    }
+
+    /// [`Place::END`] after a refusal or a probe.
+    pub fn place(&self, node: NodeId) -> Place {
+        match self.nodes[node.index()].place {
+            Place::END => Place::END,
+            place => self.prover.resolve(place),
+        }
+    }
+
+    /// The shortest sequence that is folded into `place`.
+    pub fn nearest(&self, place: Place) -> NodeId {
+        self.spots[place.index()].nearest
+    }
+
+    /// The place and input from which a place outside the basis hangs; `None` for the root.
+    pub fn parent(&self, place: Place) -> Option<(Place, InputId)> {
+        self.tree.parent(self.nearest(place)).map(|(node, input)| (self.place(node), input))
+    }
+
+    /// What it costs to be at `place` with a test to extend, without looking at other places.
+    #[inline]
+    pub fn fee(&self, place: Place) -> u32 {
+        let spot = &self.spots[place.index()];
+        if spot.ends > 0 { 0 } else { spot.depth + 1 }
+    }
+
+    /// What a new test to `place` costs, by the shortest way that is known to lead there.
+    pub fn restart_fee(&self, mut place: Place) -> u32 {
+        let mut fee = self.spots[place.index()].depth + 1;
+        for climbed in 1..=MOST_CLIMBED as u32 {
+            let parent = self.parent(place).filter(|_| !self.prover.is_anchored(place));
+            let Some((parent, _)) = parent else { break };
+            place = parent;
+            fee = fee.min(self.spots[place.index()].depth + 1 + climbed);
+        }
+        fee
+    }
+
+    /// The cheapest way to be at `place` with a test to extend.
+    pub fn way_fee(&mut self, place: Place) -> u32 {
+        self.find_way(place, u32::MAX).map_or(u32::MAX, |(fee, _)| fee)
+    }
+
+    /// Adds `inputs` after `node`, as far as a test can go, and returns where they end.
+    pub fn extend(
+        &mut self,
+        mut node: NodeId,
+        inputs: impl IntoIterator<Item = InputId>,
+    ) -> NodeId {
+        let known = self.tree.node_count();
+        let mut place = self.place(node);
+        for input in inputs {
+            if place == Place::END {
+                break;
+            }
+            let (was_end, depth) = (node != NO_END && self.tree.is_leaf(node), self.depth(node));
+            let child = self.tree.add_child(node, input);
+            if child.index() < self.nodes.len() {
+                (node, place) = (child, self.place(child));
+                continue;
+            }
+            if was_end && node.index() < known {
+                self.spots[place.index()].ends -= 1;
+            }
+            self.cost += if was_end { 1 } else { u64::from(depth) + 2 };
+            (node, place) = (child, self.prover.add(place, input));
+            self.nodes.push(Node { place, depth: depth + 1, next_end: NO_END });
+            let spot = Spot { nearest: node, depth: depth + 1, first_end: NO_END, ends: 0 };
+            self.spots.resize(self.prover.place_count(), spot);
+            if place != Place::END {
+                self.note_nearer(place, spot);
+            }
+        }
+        if node.index() >= known && place != Place::END {
+            self.note_end(place, node);
+        }
+        node
+    }
+
+    /// Sees to it that `word`, which is not empty, is observed from `place`. Returns the test's
+    /// end, if it added any.
+    pub fn add(&mut self, place: Place, word: &[InputId]) -> Option<NodeId> {
+        // The last place of the basis on the way is the best to come to; then each later one.
+        let mut place = self.prover.resolve(place);
+        let (mut start, mut skipped) = (place, 0);
+        let mut best = (u32::MAX, place, 0);
+        for (index, &input) in word.iter().enumerate() {
+            let rest = (word.len() - index) as u32;
+            best = best.min((self.fee(place) + rest, place, index));
+            if self.prover.is_anchored(place) {
+                (start, skipped) = (place, index);
+            }
+            match self.prover.child(place, input) {
+                None => break,
+                Some(child) if child == Place::END || rest == 1 => return None,
+                Some(child) => place = child,
+            }
+        }
+        let limit = best.0.saturating_sub((word.len() - skipped) as u32);
+        let Some((_, mut index)) = self.find_way(start, limit) else {
+            let node = self.start_at(best.1);
+            return Some(self.extend(node, word[best.2..].iter().copied()));
+        };
+        let node = self.start_at(self.trail[index].place);
+        let mut inputs = Vec::with_capacity(self.trail[index].distance as usize + word.len());
+        while index > 0 {
+            inputs.push(self.trail[index].input);
+            index = self.trail[index].next as usize;
+        }
+        inputs.extend(&word[skipped..]);
+        Some(self.extend(node, inputs))
+    }
+
+    /// An end at `place` if there is one, and else the shortest way there.
+    fn start_at(&mut self, place: Place) -> NodeId {
+        let spot = &mut self.spots[place.index()];
+        if spot.ends == 0 {
+            return spot.nearest;
+        }
+        while !self.tree.is_leaf(spot.first_end) {
+            spot.first_end = self.nodes[spot.first_end.index()].next_end;
+        }
+        spot.first_end
+    }
+
+    /// Searches backwards for a way to `place` that costs less than `limit`. Returns its fee and
+    /// where it starts in the trail.
+    fn find_way(&mut self, place: Place, limit: u32) -> Option<(u32, usize)> {
+        self.trail.clear();
+        self.trail.push(Back { place, distance: 0, input: InputId(0), next: 0 });
+        let (mut best, mut scanned) = ((limit, None), 0);
+        let mut index = 0;
+        while let Some(&Back { place, distance, .. }) = self.trail.get(index) {
+            if distance + self.fee(place) < best.0 {
+                best = (distance + self.fee(place), Some(index));
+            }
+            let (distance, next) = (distance + 1, index as u32);
+            index += 1;
+            if distance >= best.0 || scanned > MOST_SCANNED {
+                continue;
+            } else if !self.prover.is_anchored(place) {
+                let parent = self.parent(place).filter(|_| index <= MOST_CLIMBED);
+                self.trail.extend(parent.map(|(place, input)| Back {
+                    place,
+                    distance,
+                    input,
+                    next,
+                }));
+            } else if let Some(predecessors) = self.transfers {
+                let state = self.prover.state(place);
+                self.visited[state.index()] = true;
+                for &(input, source) in predecessors.of(state).iter().take(MOST_SCANNED) {
+                    scanned += 1;
+                    if !self.visited[source.index()]
+                        && self.prover.is_verified(source, input)
+                        && let Some(place) = self.prover.basis(source)
+                    {
+                        self.visited[source.index()] = true;
+                        self.trail.push(Back { place, distance, input, next });
+                    }
+                }
+            }
+        }
+        for back in &self.trail {
+            self.visited[self.prover.state(back.place).index()] = false;
+        }
+        best.1.map(|index| (best.0, index))
+    }
+
+    fn note_nearer(&mut self, place: Place, other: Spot) {
+        let spot = &mut self.spots[place.index()];
+        if other.depth < spot.depth {
+            (spot.nearest, spot.depth) = (other.nearest, other.depth);
+        }
+    }
+
+    fn note_end(&mut self, place: Place, node: NodeId) {
+        let spot = &mut self.spots[place.index()];
+        self.nodes[node.index()].next_end = std::mem::replace(&mut spot.first_end, node);
+        spot.ends += 1;
+    }
+
+    /// Lets the prover deduce, and then pools the nodes of the places that it has folded.
+    pub fn deduce<T>(&mut self, deduction: impl FnOnce(&mut Prover<'a>) -> T) -> T {
+        let result = deduction(&mut self.prover);
+        while let Some(&gone) = self.prover.folded().get(self.folds) {
+            self.folds += 1;
+            let (kept, spot) = (self.prover.resolve(gone), self.spots[gone.index()]);
+            self.note_nearer(kept, spot);
+            let mut node = spot.first_end;
+            while node != NO_END {
+                let next = self.nodes[node.index()].next_end;
+                if self.tree.is_leaf(node) {
+                    self.note_end(kept, node);
+                }
+                node = next;
+            }
+        }
+        result
+    }
+
+    pub fn basis(&self, state: StateId) -> Place {
+        self.prover.basis(state).expect("the basis is laid first")
+    }
+}

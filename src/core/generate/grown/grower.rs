@@ -1,0 +1,283 @@
+//! Adds to a suite what the prover's rules still lack.
+
+use fastrand::Rng;
+use itertools::Itertools;
+
+use super::builder::Builder;
+use super::plan::{Plan, Side};
+use super::repertoire::{Repertoire, greedy_words};
+use super::search::{Rival, Searcher, Terms};
+use crate::core::conformance::observable;
+use crate::core::generate::problem::Problem;
+use crate::core::identifiers::Word;
+use crate::core::ids::{InputId, NodeId, StateId};
+use crate::core::machine::Predecessors;
+use crate::core::monitor::Cancelled;
+use crate::core::prover::{Gap, Place, Prover};
+use crate::core::test_tree::TestTree;
+
+const FEW_RIVALS: usize = 3;
+
+#[derive(Clone, Copy)]
+pub struct Style<'a> {
+    /// Given if a test may go on from its end to another state.
+    pub transfers: Option<&'a Predecessors>,
+    /// The beam's width if every place gets a search of its own; with none, places that are new
+    /// get the words that served their state before.
+    pub width: Option<usize>,
+    pub noise: f32,
+    /// How much of what is added after rivals counts; by default it is spread over the places
+    /// that will profit.
+    pub share: Option<f32>,
+}
+
+impl Style<'_> {
+    pub const CLASSIC: Self = Self { transfers: None, width: None, noise: 0.0, share: None };
+}
+
+/// The words that last identified a new place of one state. What they need after the rivals is in
+/// the suite, so they identify any place of that state.
+#[derive(Clone, Default)]
+struct Habit {
+    words: Option<Vec<Word>>,
+    uses: u32,
+}
+
+pub struct Grower<'a> {
+    pub builder: Builder<'a>,
+    pub style: Style<'a>,
+    pub rng: Rng,
+    /// The ends of the tests that were added or extended, oldest first.
+    pub ends: Vec<NodeId>,
+    problem: &'a Problem<'a>,
+    repertoire: &'a Repertoire,
+    searcher: Option<Searcher<'a>>,
+    habits: Vec<Habit>,
+}
+
+impl<'a> Grower<'a> {
+    pub fn new(
+        problem: &'a Problem<'a>,
+        repertoire: &'a Repertoire,
+        style: Style<'a>,
+        seed: u64,
+    ) -> Self {
+        let machine = &problem.machine;
+        Self {
+            builder: Builder::new(Prover::new(machine, problem.extra), style.transfers),
+            style,
+            rng: Rng::with_seed(seed),
+            ends: Vec::new(),
+            problem,
+            repertoire,
+            searcher: repertoire.separations.as_ref().map(|pairs| Searcher::new(machine, pairs)),
+            habits: vec![Habit::default(); machine.state_count()],
+        }
+    }
+
+    /// The steps taken so far, for budgets.
+    pub fn work(&self) -> u64 {
+        self.searcher.as_ref().map_or(0, |searcher| searcher.work)
+    }
+
+    /// Makes the state cover the basis.
+    pub fn found_on_cover(&mut self) -> Result<(), Cancelled> {
+        let Problem { cover, monitor, .. } = self.problem;
+        let mut nodes = vec![TestTree::ROOT];
+        for (from, input) in cover.states().iter().filter_map(|&state| cover.last_step(state)) {
+            nodes.push(self.builder.extend(nodes[from.index()], [input]));
+        }
+        let places = nodes.iter().map(|&node| self.builder.place(node)).collect_vec();
+        let Repertoire { harmonised, tailored, prices, .. } = self.repertoire;
+        if self.style.width.is_none() && tailored.iter().all(Option::is_none) {
+            for ((&place, words), habit) in places.iter().zip(harmonised).zip(&mut self.habits) {
+                words.iter().for_each(|word| _ = self.builder.add(place, word));
+                habit.words = Some(words.clone());
+            }
+        } else {
+            // The states that are entered most have their way, and the others make do.
+            let uses = |place: &Place| prices.uses[self.builder.prover.state(*place).index()];
+            let order = places.iter().copied().sorted_by(|a, b| uses(b).total_cmp(&uses(a)));
+            for place in order {
+                monitor.check()?;
+                let confused = |other: &Place| {
+                    *other != place && !self.builder.prover.are_apart(place, *other)
+                };
+                let rivals = places.iter().copied().filter(confused).collect_vec();
+                self.separate(place, &rivals);
+            }
+        }
+        places.into_iter().for_each(|place| self.builder.prover.assume_basis(place));
+        Ok(())
+    }
+
+    /// Meets the rule of chains for one step from the basis.
+    pub fn check(&mut self, state: StateId, input: InputId) -> Result<(), Cancelled> {
+        let Some(place) = self.take(self.builder.basis(state), input) else { return Ok(()) };
+        self.traverse(place, None)?;
+        while let Some(gap) = self.builder.prover.step_gap(state, input) {
+            self.mend(gap);
+        }
+        Ok(())
+    }
+
+    /// Meets the rule of convergence for one step from the basis, and folds it in.
+    pub fn verify(&mut self, state: StateId, input: InputId) -> Result<(), Cancelled> {
+        match self.take(self.builder.basis(state), input) {
+            Some(place) => self.anchor(place),
+            None => Ok(()),
+        }
+    }
+
+    /// Meets the rule of convergence for `place`, and folds it into the basis.
+    pub fn anchor(&mut self, place: Place) -> Result<(), Cancelled> {
+        if self.builder.prover.is_anchored(place) {
+            return Ok(());
+        }
+        self.traverse(place, Some(self.builder.basis(self.builder.prover.state(place))))?;
+        // Harmonised words all along separate each pair.
+        if self.searcher.is_some() {
+            while let Some(gap) = self.builder.prover.convergence_gap(place) {
+                self.mend(gap);
+            }
+        }
+        self.builder.deduce(|prover| prover.assume_converges(place));
+        Ok(())
+    }
+
+    /// Where `input` leads from `place`, after adding it if need be; `None` if no test goes on.
+    fn take(&mut self, place: Place, input: InputId) -> Option<Place> {
+        let prover = &self.builder.prover;
+        if !self.problem.machine.step(prover.state(place), input).is_specified() {
+            return None;
+        }
+        let child = prover.child(place, input);
+        let child = child.or_else(|| self.add(place, &[input]).map(|end| self.builder.place(end)));
+        child.filter(|&child| child != Place::END)
+    }
+
+    fn add(&mut self, place: Place, word: &[InputId]) -> Option<NodeId> {
+        let end = self.builder.add(place, word);
+        self.ends.extend(end.filter(|_| self.style.transfers.is_some()));
+        end
+    }
+
+    /// Identifies all that lies within the extra states' number of inputs from `start`, and from
+    /// `twin` beside it. The farthest go first, as their words may serve those before them.
+    fn traverse(&mut self, start: Place, twin: Option<Place>) -> Result<(), Cancelled> {
+        let machine = &self.problem.machine;
+        let mut open = vec![(start, twin, observable(machine))];
+        while let Some(depth) = open.len().checked_sub(1) {
+            let (place, twin, inputs) = &mut open[depth];
+            let (place, twin) = (*place, *twin);
+            let settled = twin.map_or(self.builder.prover.is_anchored(place), |twin| twin == place);
+            match inputs.next().filter(|_| depth < self.problem.extra && !settled) {
+                Some(input) => {
+                    self.problem.monitor.check()?;
+                    let twin = twin.and_then(|twin| self.take(twin, input));
+                    let child = self.take(place, input);
+                    open.extend(child.map(|child| (child, twin, observable(machine))));
+                }
+                None => {
+                    std::iter::once(place).chain(twin).for_each(|place| self.identify(place));
+                    open.pop();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes `place` apart from the basis places of all other states.
+    fn identify(&mut self, place: Place) {
+        let prover = &self.builder.prover;
+        if prover.is_identified(place) {
+            return;
+        }
+        let state = prover.state(place);
+        let is_new = prover.children(place).next().is_none();
+        let habit = &mut self.habits[state.index()];
+        habit.uses += u32::from(is_new);
+        // As transitions are verified, words that were dear on the rivals' side become free.
+        let may_improve = self.repertoire.tailored[state.index()].is_some()
+            && habit.words != self.repertoire.tailored[state.index()];
+        let reviews = self.style.width.is_some() || (habit.uses.is_power_of_two() && may_improve);
+        match habit.words.take() {
+            Some(words) if self.searcher.is_none() || (is_new && !reviews) => {
+                words.iter().for_each(|word| _ = self.add(place, word));
+                self.habits[state.index()].words = Some(words);
+            }
+            words => {
+                habit.words = words;
+                let rivals = prover.rivals(place).map(|rival| self.builder.basis(rival));
+                let words = self.separate(place, &rivals.collect_vec());
+                if is_new {
+                    self.habits[state.index()].words = Some(words);
+                }
+            }
+        }
+        self.builder.prover.assume_identified(place);
+    }
+
+    fn mend(&mut self, gap: Gap) {
+        match gap {
+            Gap::Untested(place, input) => _ = self.add(place, &[input]),
+            Gap::Confused(a, b) => _ = self.separate(a, &[b]),
+            Gap::NoBasis(_) => unreachable!("the basis is laid first"),
+        }
+    }
+
+    /// Makes `place` apart from `rivals` by the cheapest words to be had, and returns them.
+    pub fn separate(&mut self, place: Place, rivals: &[Place]) -> Vec<Word> {
+        if rivals.is_empty() {
+            return Vec::new();
+        }
+        let plan = self.plan(place, rivals);
+        plan.words.iter().for_each(|word| _ = self.add(place, word));
+        for &(rival, word, length) in &plan.missing {
+            self.add(rivals[rival], &plan.words[word][..length]);
+        }
+        plan.words
+    }
+
+    fn plan(&mut self, place: Place, rivals: &[Place]) -> Plan {
+        let (machine, repertoire) = (&self.problem.machine, self.repertoire);
+        let fee = self.builder.way_fee(place) as f32;
+        let builder = &self.builder;
+        let side = |place| Side {
+            state: builder.prover.state(place),
+            place,
+            fee: builder.fee(place) as f32,
+        };
+        let own = Side { fee, ..side(place) };
+        let sides = rivals.iter().map(|&rival| side(rival)).collect_vec();
+        let restart = builder.restart_fee(place) as f32;
+        let index = own.state.index();
+
+        // Words after the basis serve every place of this state that is still to come.
+        let is_lasting = !builder.prover.has_basis() || builder.prover.is_anchored(rivals[0]);
+        let to_come =
+            repertoire.prices.uses[index] * self.problem.fan_out() - self.habits[index].uses as f32;
+        let share =
+            self.style.share.unwrap_or(if is_lasting { 1.0 / to_come.max(1.0) } else { 1.0 });
+        let price = |words: &[Word]| Plan::new(machine, builder, (own, restart), &sides, words);
+        let cheaper = |a: Plan, b: Plan| if b.price(share) < a.price(share) { b } else { a };
+        let others = [&self.habits[index].words, &repertoire.tailored[index]];
+        let others = others
+            .into_iter()
+            .flatten()
+            .dedup()
+            .filter(|&words| *words != repertoire.harmonised[index]);
+        let best =
+            others.map(|words| price(words)).fold(price(&repertoire.harmonised[index]), cheaper);
+
+        // A few rivals are always worth a search.
+        let width = self.style.width.or((rivals.len() <= FEW_RIVALS).then_some(2));
+        let Some((searcher, width)) = self.searcher.as_mut().zip(width) else { return best };
+        searcher.work += (sides.len() * best.words.len() * 6) as u64;
+        let worth = best.price(share) + restart - fee.min(restart);
+        let terms = Terms { worth, restart, share, noise: self.style.noise, width };
+        let rivals = sides.iter().map(|&side| Rival { side, weight: 1.0 }).collect();
+        let words = greedy_words(searcher, builder, own, rivals, terms, &mut self.rng);
+        cheaper(price(&words), best)
+    }
+}

@@ -1,0 +1,56 @@
+//! The methods that grow a suite a word at a time, asking the prover what is still missing.
+//!
+//! All take the breadth-first state cover as the prover's basis. H meets its rule of chains, and
+//! the others its rule of convergence, one transition after another.
+
+mod builder;
+mod grower;
+mod plan;
+mod repertoire;
+mod search;
+
+use super::GenerateError;
+use super::problem::Problem;
+use crate::core::conformance::observable;
+use crate::core::ids::{InputId, StateId};
+use crate::core::monitor::Cancelled;
+use crate::core::test_tree::TestTree;
+use grower::{Grower, Style};
+use repertoire::Repertoire;
+
+/// The work that H and SPYH may spend on looking for good words, for each input of an HSI suite.
+const TAILORING: f32 = 2.0;
+
+/// Dorofeeva, El-Fakih and Yevtushenko (2005): separates only the pairs that the suite does not
+/// separate yet, each by a word that adds little.
+pub fn h(problem: &Problem) -> Result<TestTree, GenerateError> {
+    let repertoire = Repertoire::tailored(problem, |size| TAILORING * size)?;
+    each_transition(problem, &repertoire, Grower::check)
+}
+
+/// Simão, Petrenko and Yevtushenko (2012): HSI's words, spread over the sequences that are known to
+/// reach the same state so that they extend tests instead of starting new ones.
+pub fn spy(problem: &Problem) -> Result<TestTree, GenerateError> {
+    each_transition(problem, &Repertoire::harmonised(problem)?, Grower::verify)
+}
+
+/// Soucha and Bogdanov (2018): SPY's convergence with H's choice of words.
+pub fn spyh(problem: &Problem) -> Result<TestTree, GenerateError> {
+    let repertoire = Repertoire::tailored(problem, |size| TAILORING * size)?;
+    each_transition(problem, &repertoire, Grower::verify)
+}
+
+fn each_transition<'a>(
+    problem: &'a Problem,
+    repertoire: &'a Repertoire,
+    test: fn(&mut Grower<'a>, StateId, InputId) -> Result<(), Cancelled>,
+) -> Result<TestTree, GenerateError> {
+    let machine = &problem.machine;
+    let mut grower = Grower::new(problem, repertoire, Style::CLASSIC, 0);
+    grower.found_on_cover()?;
+    for state in machine.states() {
+        problem.monitor.report(state.0.into(), machine.state_count() as u64)?;
+        observable(machine).try_for_each(|input| test(&mut grower, state, input))?;
+    }
+    Ok(grower.builder.into_tree())
+}
