@@ -1,5 +1,6 @@
 //! Mealybug: a workbench for testing with finite state machines.
 
+pub mod cli;
 pub mod core;
 pub mod drawing;
 pub mod formats;

@@ -38,6 +38,14 @@ pub struct Run {
 impl Machine {
     /// Plays `inputs` from the initial state.
     pub fn run(&self, inputs: &[Symbol]) -> Run {
+        self.play(inputs.iter().map(|symbol| self.input_id(symbol).ok_or(symbol)))
+    }
+
+    /// [`Self::run`] for inputs already looked up; an `Err` is a symbol that is none.
+    pub fn play<'a>(
+        &self,
+        inputs: impl ExactSizeIterator<Item = Result<InputId, &'a Symbol>>,
+    ) -> Run {
         let probe = |state| self.probe().map(|probe| self.step(state, probe).output);
         let mut state = self.initial();
         let mut run = Run {
@@ -46,9 +54,12 @@ impl Machine {
             accepted: None,
             stop: None,
         };
-        for symbol in inputs {
-            let Some(input) = self.input_id(symbol) else {
-                return Run { stop: Some(Stop::UnknownSymbol(symbol.clone())), ..run };
+        for input in inputs {
+            let input = match input {
+                Ok(input) => input,
+                Err(symbol) => {
+                    return Run { stop: Some(Stop::UnknownSymbol(symbol.clone())), ..run };
+                }
             };
             let step = self.step(state, input);
             if !step.is_specified() {

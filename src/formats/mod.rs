@@ -1,3 +1,167 @@
-//! One file per format: text to values and back.
+//! One file per format, text to values and back; one registry; one place that touches files.
 
+mod arrows;
+mod builder;
+mod dot;
+mod each;
+mod error;
+mod files;
+mod jflap;
+mod label;
+mod losses;
+mod mbug;
 pub mod picture;
+mod recognise;
+mod registry;
+mod sheet;
+mod suite;
+mod xml;
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+pub use self::error::{Error, Position};
+pub use self::files::{read_text, write_file, write_with};
+pub use self::registry::{FORMATS, Format, Holds, NATIVE_EXTENSION};
+pub use self::suite::Suite;
+
+use self::builder::Warnings;
+use self::error::Fault;
+use self::recognise::Content;
+use self::registry::{Codec, ModelCodec};
+use crate::core::Symbol;
+use crate::core::diagram::Diagram;
+use crate::core::document::{Document, Test};
+use crate::core::notation::Separator;
+use crate::drawing::layout::place_missing;
+
+/// What a file held.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Read<T> {
+    pub value: T,
+    /// What was skipped or assumed, and where a suite expects other outputs than the model gives.
+    pub warnings: Vec<String>,
+    /// Whether the file is named `.mbug`, so that saving over it loses nothing.
+    pub is_native: bool,
+}
+
+impl<T> Read<T> {
+    fn new(value: T, warnings: Vec<String>) -> Self {
+        Self { value, warnings, is_native: false }
+    }
+}
+
+/// Reads a model in any format. States keep no position where the file gives none.
+pub fn read_model(path: &Path) -> Result<Read<Document>, Error> {
+    parse_model(path, &read_text(path)?)
+}
+
+/// [`read_model`] for a text at hand. The name picks the format, and stands in errors.
+pub fn parse_model(file_name: impl AsRef<Path>, text: &str) -> Result<Read<Document>, Error> {
+    let (file, text) = (file_name.as_ref(), &*with_line_feeds(text));
+    let read = match recognise::content(file, text) {
+        Content::Model(codec) => (codec.read)(text),
+        other => Err(other.instead_of("a model")),
+    };
+    let is_native = Format::for_path(file, Holds::Model).is_some_and(Format::is_native);
+    read.map(|read| Read { is_native, ..read }).map_err(|fault| fault.into_error(file, text))
+}
+
+/// Reads the tests in a file, and checks any expected outputs against `model`. `separator` is
+/// tried first where the file names none.
+pub fn read_suite(
+    path: &Path,
+    model: &Diagram,
+    separator: &Separator,
+) -> Result<Read<Vec<Test>>, Error> {
+    parse_suite(path, &read_text(path)?, model, separator)
+}
+
+/// [`read_suite`] for a text at hand. The name picks the format, and stands in errors.
+pub fn parse_suite(
+    file_name: impl AsRef<Path>,
+    text: &str,
+    model: &Diagram,
+    separator: &Separator,
+) -> Result<Read<Vec<Test>>, Error> {
+    let (file, text) = (file_name.as_ref(), &*with_line_feeds(text));
+    suite::read(file, text, model, separator).map_err(|fault| fault.into_error(file, text))
+}
+
+/// Whether a file, such as one dropped on the window, holds a model or a suite. A file that holds
+/// neither counts as a model, so that reading it says what it is.
+pub fn holds(path: &Path) -> Result<Holds, Error> {
+    Ok(match recognise::content(path, &with_line_feeds(&read_text(path)?)) {
+        Content::Suite(_) | Content::Plain => Holds::Suite,
+        Content::Model(_) | Content::Empty | Content::Foreign(_) => Holds::Model,
+    })
+}
+
+/// Classic Mac OS, and spreadsheets that still save for it, end lines with a carriage return.
+fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    let text = text.trim_start_matches('\u{feff}');
+    if text.contains('\n') { text.into() } else { text.replace('\r', "\n").into() }
+}
+
+/// Writes a model or its picture, atomically, in the format that the extension names. Returns what
+/// that format could not hold, and what other tools are known to misread in it.
+pub fn write_model(path: &Path, document: &Document) -> Result<Vec<String>, Error> {
+    let format = Format::to_write(path, &[Holds::Model, Holds::Picture])?;
+    let written = match format.codec {
+        Codec::Picture(draw) => draw(&placed(document).diagram).map(|bytes| (bytes, Vec::new())),
+        _ => to_text(format, document).map(|(text, lost)| (text.into_bytes(), lost)),
+    };
+    let (bytes, lost) = written.map_err(|fault| Error::new(path, fault.cause))?;
+    write_file(path, bytes)?;
+    Ok(lost)
+}
+
+/// What [`write_model`] would write to a file with that extension, and what it would return.
+pub fn model_to_text(extension: &str, document: &Document) -> Result<(String, Vec<String>), Error> {
+    let name = format!("model.{extension}");
+    let format = Format::to_write(name.as_ref(), &[Holds::Model])?;
+    to_text(format, document).map_err(|fault| Error::new(name.as_ref(), fault.cause))
+}
+
+fn to_text(format: &Format, document: &Document) -> Result<(String, Vec<String>), Fault> {
+    let Codec::Model(&ModelCodec { read, write: Some(write), needs_positions }) = format.codec
+    else {
+        return Err(Fault::new(format!("{} cannot be written", format.name)));
+    };
+    let mut warnings = Warnings::default();
+    let complete = if needs_positions { placed(document) } else { document.clone() };
+    let text = write(&complete, &mut warnings)?;
+    if format.is_native() {
+        return Ok((text, Vec::new()));
+    }
+    crate::core::limits::FILE_BYTES.check(text.len() as u64)?;
+    let copy = read(&text).map_err(|fault| {
+        Fault::new(format!("this model cannot be written as {}: {}", format.name, fault.cause))
+    })?;
+    let mut messages = losses::losses(document, &copy.value);
+    messages.extend(warnings.into_messages());
+    Ok((text, messages))
+}
+
+fn placed(document: &Document) -> Document {
+    let mut document = document.clone();
+    if document.diagram.states.iter().any(|state| state.position.is_none()) {
+        place_missing(Arc::make_mut(&mut document.diagram));
+    }
+    document
+}
+
+/// Writes tests, atomically and as they come, in the format that the extension names. Returns what
+/// that format could not hold, and what other tools are known to misread in it.
+pub fn write_suite(path: &Path, suite: &Suite) -> Result<Vec<String>, Error> {
+    let format = Format::to_write(path, &[Holds::Suite])?;
+    write_with(path, |file| format.print_suite(file, suite))
+}
+
+/// Prints tests as the text format or as JSON, for a terminal or a pipe.
+pub fn print_suite(out: &mut dyn Write, suite: &Suite, as_json: bool) -> io::Result<()> {
+    let print = if as_json { suite::json::write } else { suite::text::write_rows };
+    print(out, suite, &mut Warnings::default())
+}

@@ -1,0 +1,181 @@
+//! What the commands share: the global options, loading, and output.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde_json::Value;
+
+use super::Failure;
+use crate::core::diagram::Undefined;
+use crate::core::document::{Bound, Document, Session};
+use crate::core::machine::Machine;
+use crate::core::notation::Separator;
+use crate::core::words::listed;
+use crate::formats::{self, Format, Holds, Suite};
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Options {
+    /// Print one JSON object
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// What an input does where the model has no transition for it [default: the model's setting]
+    #[arg(long, global = true, value_name = "SETTING", value_parser = undefined_parser())]
+    undefined: Option<Undefined>,
+    /// The same as --undefined ignored
+    #[arg(long, global = true, conflicts_with = "undefined")]
+    auto_complete: bool,
+    /// The test session to take from a .mbug document
+    #[arg(long, global = true, value_name = "NAME")]
+    session: Option<String>,
+    /// What stands between symbols: comma, dot, space, none, or any other text
+    #[arg(long, global = true, default_value = "comma", value_parser = parse_separator)]
+    pub separator: Separator,
+    /// Print no progress and no warnings
+    #[arg(long, short, global = true)]
+    pub quiet: bool,
+}
+
+fn undefined_parser() -> impl TypedValueParser<Value = Undefined> {
+    PossibleValuesParser::new(Undefined::ALL.map(Undefined::name))
+        .map(|name| Undefined::ALL.into_iter().find(|it| it.name() == name).unwrap_or_default())
+}
+
+fn parse_separator(text: &str) -> Result<Separator, &'static str> {
+    Ok(match text.to_lowercase().as_str() {
+        "comma" => Separator::Comma,
+        "dot" => Separator::Dot,
+        "space" => Separator::Space,
+        "none" => Separator::None,
+        _ if text.contains(['"', '\n', '\r']) => {
+            return Err("quotes and line breaks cannot separate");
+        }
+        _ => Separator::of_text(text),
+    })
+}
+
+/// How many states an implementation may have.
+#[derive(Args)]
+pub struct BoundArgs {
+    /// Allow for this many states more than the model's reachable ones
+    #[arg(long, value_name = "K")]
+    extra_states: Option<u32>,
+    /// Allow for this many states in all
+    #[arg(long, value_name = "M", conflicts_with = "extra_states", value_parser = clap::value_parser!(u32).range(1..))]
+    max_states: Option<u32>,
+}
+
+impl BoundArgs {
+    /// The bound that was asked for, or else `default`.
+    pub fn or(&self, default: Bound) -> Bound {
+        let asked = self.max_states.map(Bound::MaxStates);
+        asked.or(self.extra_states.map(Bound::ExtraStates)).unwrap_or(default)
+    }
+}
+
+/// A model and tests for it.
+#[derive(Args)]
+pub struct ModelAndSuite {
+    /// A model in any format that Mealybug reads
+    pub model: PathBuf,
+    /// Its tests; may be left out where MODEL is a .mbug document
+    pub suite: Option<PathBuf>,
+}
+
+/// Where a suite goes.
+#[derive(Args)]
+pub struct SuiteOutput {
+    /// Write the tests to this file; its extension picks the format (.txt, .csv, .tsv, .json, .ptf)
+    #[arg(long, short, value_name = "FILE", value_parser = parse_suite_path)]
+    pub output: Option<PathBuf>,
+}
+
+fn parse_suite_path(path: &str) -> Result<PathBuf, String> {
+    Format::to_write(path.as_ref(), &[Holds::Suite]).map(|_| path.into()).map_err(|e| e.cause)
+}
+
+pub struct Context {
+    pub options: Options,
+    /// Standard output, buffered.
+    pub out: Box<dyn Write>,
+}
+
+impl Context {
+    /// Reads a model, with the setting for undefined inputs that the options ask for.
+    pub fn document(&self, path: &Path) -> Result<Document, Failure> {
+        let read = formats::read_model(path)?;
+        warn(path, &read.warnings);
+        let mut document = read.value;
+        let ignored = self.options.auto_complete.then_some(Undefined::Ignored);
+        if let Some(undefined) = self.options.undefined.or(ignored) {
+            Arc::make_mut(&mut document.diagram).undefined = undefined;
+        }
+        Ok(document)
+    }
+
+    /// Reads a model that can be tested.
+    pub fn machine(&self, path: &Path) -> Result<(Document, Machine), Failure> {
+        let document = self.document(path)?;
+        let machine = Machine::compile(&document.diagram)
+            .map_err(|error| format!("{}: {error}", path.display()))?;
+        Ok((document, machine))
+    }
+
+    /// Reads a model that can be tested, and its tests. Those of a suite file come as a session
+    /// with the default choices.
+    pub fn load(&self, files: &ModelAndSuite) -> Result<(Document, Machine, Session), Failure> {
+        let (document, machine) = self.machine(&files.model)?;
+        let session = match &files.suite {
+            None => self.session(&files.model, &document)?,
+            Some(path) if Format::for_path(path, Holds::Model).is_some_and(Format::is_native) => {
+                self.session(path, &formats::read_model(path)?.value)?
+            }
+            Some(_) if self.options.session.is_some() => {
+                return Err("--session picks the tests of a .mbug, so give no other SUITE".into());
+            }
+            Some(path) => {
+                let read = formats::read_suite(path, &document.diagram, &self.options.separator)?;
+                warn(path, &read.warnings);
+                Session { tests: Arc::new(read.value), ..Session::default() }
+            }
+        };
+        Ok((document, machine, session))
+    }
+
+    fn session(&self, path: &Path, document: &Document) -> Result<Session, Failure> {
+        let names = listed(document.sessions.iter().map(|it| format!("`{}`", it.name)), 20);
+        let found = match (&self.options.session, &document.sessions[..]) {
+            (_, []) => Err("it has no test session, so give a SUITE".to_owned()),
+            (None, [only]) => Ok(only),
+            (None, _) => Err(format!("it has the test sessions {names}; pick one with --session")),
+            (Some(name), all) => (all.iter().find(|session| session.name == *name))
+                .ok_or_else(|| format!("it has no test session `{name}`, only {names}")),
+        };
+        Ok(found.map_err(|cause| format!("{}: {cause}", path.display()))?.clone())
+    }
+
+    /// Writes `suite` to the file that was asked for, or else prints it. With `--json` it is
+    /// printed in either case.
+    pub fn put_suite(&mut self, suite: &Suite, to: &SuiteOutput) -> Result<(), Failure> {
+        if let Some(path) = &to.output {
+            warn(path, &formats::write_suite(path, suite)?);
+        }
+        if to.output.is_none() || self.options.json {
+            formats::print_suite(&mut self.out, suite, self.options.json)?;
+        }
+        Ok(())
+    }
+
+    pub fn put_json(&mut self, object: &Value) -> Result<(), Failure> {
+        Ok(writeln!(self.out, "{object:#}")?)
+    }
+}
+
+pub fn warn(path: &Path, warnings: &[String]) {
+    for warning in warnings {
+        tracing::warn!("{}: {warning}", path.display());
+    }
+}

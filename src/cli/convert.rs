@@ -1,0 +1,35 @@
+//! `mealybug convert`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+
+use super::context::{Context, warn};
+use super::{Outcome, Verdict};
+use crate::formats::{self, Format, Holds};
+
+/// Write a model in another format, or as a picture
+#[derive(Args)]
+pub struct Convert {
+    /// A model in any format that Mealybug reads
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// The file to write; its extension picks the format
+    #[arg(value_name = "OUT")]
+    output: PathBuf,
+}
+
+impl Convert {
+    pub fn run(self, context: &mut Context) -> Outcome {
+        let format = Format::to_write(&self.output, &[Holds::Model, Holds::Picture])?;
+        let warnings = formats::write_model(&self.output, &context.document(&self.input)?)?;
+        warn(&self.output, &warnings);
+        if context.options.json {
+            let file = self.output.to_string_lossy();
+            context
+                .put_json(&json!({"file": file, "format": format.name, "warnings": warnings}))?;
+        }
+        Ok(Verdict::Good)
+    }
+}

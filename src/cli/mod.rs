@@ -1,0 +1,128 @@
+//! The command line: arguments in; text or JSON out.
+
+mod check;
+mod context;
+mod convert;
+mod run;
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::context::{Context, Options};
+
+/// A workbench for testing with finite state machines.
+///
+/// Exit codes: 0 done, or a good verdict; 1 a bad verdict; 2 a wrong call, bad input or a limit;
+/// 3 undecided.
+#[derive(Parser)]
+#[command(name = "mealybug", version)]
+struct Arguments {
+    /// A model to open in the window
+    file: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Check),
+    Run(run::Run),
+    Convert(convert::Convert),
+}
+
+impl Command {
+    fn run(self, context: &mut Context) -> Outcome {
+        match self {
+            Self::Check(command) => command.run(context),
+            Self::Run(command) => command.run(context),
+            Self::Convert(command) => command.run(context),
+        }
+    }
+}
+
+/// How a command that ran to its end came out. Each is its exit code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Good = 0,
+    Bad = 1,
+    Undecided = 3,
+}
+
+/// A wrong call, bad input or a limit. `?` makes one of any error, and `.into()` of any text.
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+type Outcome = Result<Verdict, Failure>;
+
+/// What is left to do once the arguments are dealt with.
+pub enum Next {
+    Exit(ExitCode),
+    OpenWindow(Option<PathBuf>),
+}
+
+/// Carries out the process's arguments.
+pub fn main() -> Next {
+    let Arguments { file, command, options } = Arguments::parse();
+    let command = match (command, file) {
+        (Some(command), None) => command,
+        // More often a mistyped command than a file, and a script must not hang on a window.
+        (None, Some(file)) if !file.exists() => {
+            let file = file.display();
+            return Next::Exit(fail(format!("{file} is neither a file nor a command; try --help")));
+        }
+        (None, file) => return Next::OpenWindow(file),
+        (Some(_), Some(file)) => {
+            return Next::Exit(fail(format!("the command must come before {}", file.display())));
+        }
+    };
+    log_to_standard_error(options.quiet);
+    let out = BufWriter::with_capacity(1 << 16, StandardOutput { is_closed: false });
+    let mut context = Context { options, out: Box::new(out) };
+    let outcome = command.run(&mut context);
+    Next::Exit(match (outcome, context.out.flush()) {
+        (Ok(verdict), Ok(())) => ExitCode::from(verdict as u8),
+        (Err(failure), _) => fail(failure),
+        (_, Err(error)) => fail(format!("cannot write to standard output: {error}")),
+    })
+}
+
+/// Reports `cause`, and gives the exit code for it.
+pub fn fail(cause: impl std::fmt::Display) -> ExitCode {
+    // Nowhere is left to say that this failed.
+    let _ = writeln!(io::stderr(), "error: {cause}");
+    ExitCode::from(2)
+}
+
+fn log_to_standard_error(quiet: bool) {
+    let level = if quiet { tracing::Level::ERROR } else { tracing::Level::INFO };
+    let log = tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(level);
+    log.without_time().with_target(false).log_internal_errors(false).init();
+}
+
+/// Drops what is written once the reader has gone, as `head` does, so the verdict still stands.
+struct StandardOutput {
+    is_closed: bool,
+}
+
+impl StandardOutput {
+    fn attempt(&mut self, act: impl FnOnce(&mut io::Stdout) -> io::Result<()>) -> io::Result<()> {
+        match if self.is_closed { Ok(()) } else { act(&mut io::stdout()) } {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => self.is_closed = true,
+            result => result?,
+        }
+        Ok(())
+    }
+}
+
+impl Write for StandardOutput {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.attempt(|out| out.write_all(bytes)).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.attempt(Write::flush)
+    }
+}

@@ -1,0 +1,20 @@
+//! Graphviz DOT, in the dialects of AALpy and LearnLib.
+
+mod escape;
+mod lexer;
+mod parser;
+mod read;
+mod write;
+
+pub use lexer::starts_graph;
+pub use read::read;
+pub use write::write;
+
+/// What the id of the invisible node that points at the initial state starts with.
+const START: &str = "__start";
+
+/// Whether a node's label is only another spelling of its id, as LearnLib's `0` is of `s0`.
+fn is_same_number(id: &str, label: &str) -> bool {
+    let number = |text| str::strip_prefix(text, 's').unwrap_or(text);
+    number(id) == number(label) && number(id).bytes().all(|byte| byte.is_ascii_digit())
+}

@@ -1,0 +1,117 @@
+//! What went wrong, and where.
+
+use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
+
+use crate::core::limits::LimitExceeded;
+
+/// A file that could not be read or written.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct Error {
+    pub file: PathBuf,
+    pub position: Option<Position>,
+    pub cause: String,
+}
+
+/// A place in a text. Both count from 1, and columns count characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Error {
+    pub(super) fn new(file: &Path, cause: impl Display) -> Self {
+        Self { file: file.to_owned(), position: None, cause: cause.to_string() }
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.file.display())?;
+        if let Some(Position { line, column }) = self.position {
+            write!(f, ":{line}:{column}")?;
+        }
+        write!(f, ": {}", self.cause)
+    }
+}
+
+impl Position {
+    pub(super) fn of_offset(text: &str, offset: usize) -> Self {
+        let before = &text[..text.floor_char_boundary(offset)];
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        Self { line: before.matches('\n').count() + 1, column: line.chars().count() + 1 }
+    }
+}
+
+/// An error inside a format's own code, which knows no file name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    place: Option<Place>,
+    pub cause: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Place {
+    /// Readers work on slices of the text, so a slice's address tells where it stands.
+    Address(usize),
+    Position(Position),
+}
+
+impl Fault {
+    pub fn new(cause: impl Display) -> Self {
+        Self { place: None, cause: cause.to_string() }
+    }
+
+    /// A fault at the start of `part`, which is a slice of the text being read.
+    pub fn at(part: &str, cause: impl Display) -> Self {
+        Self::new(cause).or_at(part)
+    }
+
+    pub fn at_position(line: usize, column: usize, cause: impl Display) -> Self {
+        Self { place: Some(Place::Position(Position { line, column })), ..Self::new(cause) }
+    }
+
+    /// Places the fault at `part`, unless it has a place already.
+    pub fn or_at(self, part: &str) -> Self {
+        Self { place: self.place.or(Some(Place::Address(part.as_ptr().addr()))), ..self }
+    }
+
+    pub fn into_error(self, file: &Path, text: &str) -> Error {
+        let position = self.place.and_then(|place| match place {
+            Place::Position(position) => Some(position),
+            Place::Address(address) => address
+                .checked_sub(text.as_ptr().addr())
+                .filter(|&offset| offset <= text.len())
+                .map(|offset| Position::of_offset(text, offset)),
+        });
+        Error { file: file.to_owned(), position, cause: self.cause }
+    }
+}
+
+impl From<LimitExceeded> for Fault {
+    fn from(limit: LimitExceeded) -> Self {
+        Self::new(limit)
+    }
+}
+
+impl From<fmt::Error> for Fault {
+    fn from(error: fmt::Error) -> Self {
+        Self::new(error)
+    }
+}
+
+impl From<std::collections::TryReserveError> for Fault {
+    fn from(_: std::collections::TryReserveError) -> Self {
+        Self::new("there is not enough memory for this file")
+    }
+}
+
+/// `text` in backticks, cut short so that a message stays one readable line.
+pub(super) fn excerpt(text: &str) -> String {
+    const MOST_BYTES: usize = 48;
+    let line = text.lines().next().unwrap_or_default();
+    let shown = &line[..line.floor_char_boundary(MOST_BYTES)];
+    let more = if shown.len() < text.len() { "…" } else { "" };
+    format!("`{}{more}`", shown.replace(char::is_control, " "))
+}

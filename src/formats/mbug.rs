@@ -1,0 +1,373 @@
+//! `.mbug`: a whole document in RON, one state, transition or test a line.
+//!
+//! States are known by name, so that adding or deleting one changes only its own lines.
+
+use std::fmt;
+use std::sync::Arc;
+
+use ron::extensions::Extensions;
+use ron::ser::PrettyConfig;
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Visitor};
+use serde::{Deserialize, Serialize};
+
+use super::builder::{Builder, Interner, Warnings, distinct_names};
+use super::each::{custom, each};
+use super::error::{Fault, excerpt};
+use super::{Read, Symbol};
+use crate::core::diagram::{ArcId, Kind, Note, Point, State, Undefined};
+use crate::core::document::{Bound, Document, Session, Test};
+use crate::core::ids::VertexId;
+use crate::core::limits;
+
+/// Raised whenever an older Mealybug would misread a file. Each version has a fixture in
+/// `tests/fixtures` that must open whole for ever.
+pub const VERSION: u32 = 1;
+
+#[derive(Clone, Copy, Deserialize, PartialEq)]
+#[serde(field_identifier, rename_all = "snake_case")]
+enum Field {
+    Version,
+    Kind,
+    Undefined,
+    States,
+    Initial,
+    DeclaredInputs,
+    Transitions,
+    Bends,
+    Notes,
+    SavedLayout,
+    Sessions,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(try_from = "(f32, f32)", into = "(f32, f32)")]
+struct At(Point);
+
+impl TryFrom<(f32, f32)> for At {
+    type Error = &'static str;
+
+    fn try_from((x, y): (f32, f32)) -> Result<Self, Self::Error> {
+        let is_finite = x.is_finite() && y.is_finite();
+        is_finite.then_some(Self(Point { x, y })).ok_or("a coordinate is not a finite number")
+    }
+}
+
+impl From<At> for (f32, f32) {
+    fn from(At(Point { x, y }): At) -> Self {
+        // A layout gone wrong must not make the whole document unreadable.
+        let finite = |number: f32| if number.is_finite() { number } else { 0.0 };
+        (finite(x), finite(y))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StateLine {
+    name: Symbol,
+    /// What other lines call the state, where its name is blank or repeated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    id: Option<Symbol>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    at: Option<At>,
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    output: Symbol,
+    #[serde(default, rename = "final", skip_serializing_if = "std::ops::Not::not")]
+    is_final: bool,
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    caption: Symbol,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NoteLine {
+    at: At,
+    text: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum TestLine<T> {
+    On(T),
+    Off(T),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Bound", rename_all = "snake_case")]
+enum BoundLine {
+    ExtraStates(u32),
+    MaxStates(u32),
+}
+
+#[derive(Serialize)]
+#[serde(transparent)]
+struct WrittenBound(#[serde(with = "BoundLine")] Bound);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SessionBlock {
+    name: String,
+    #[serde(default)]
+    method: Option<String>,
+    #[serde(default, with = "BoundLine")]
+    bound: Bound,
+    #[serde(default, deserialize_with = "tests")]
+    tests: Vec<Test>,
+}
+
+fn options() -> ron::Options {
+    ron::Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME)
+        .with_recursion_limit(limits::NESTING.most as usize)
+}
+
+pub fn read(text: &str) -> Result<Read<Document>, Fault> {
+    let document = options().from_str_seed(text, DocumentReader).map_err(|error| {
+        Fault::at_position(error.span.start.line, error.span.start.col, error.code)
+    })?;
+    Ok(Read::new(document, Vec::new()))
+}
+
+struct DocumentReader;
+
+impl<'de> DeserializeSeed<'de> for DocumentReader {
+    type Value = Document;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Document, D::Error> {
+        deserializer.deserialize_struct("", &[], self)
+    }
+}
+
+impl<'de> Visitor<'de> for DocumentReader {
+    type Value = Document;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a Mealybug document")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Document, A::Error> {
+        // The version comes first, so that nothing of a newer file is taken for a mistake.
+        if fields.next_key()? != Some(Field::Version) {
+            return Err(de::Error::custom("the document does not start with its version"));
+        }
+        check_version(fields.next_value()?).map_err(custom)?;
+        let mut parts = Parts::default();
+        let mut seen = vec![Field::Version];
+        while let Some(field) = fields.next_key()? {
+            if seen.contains(&field) {
+                return Err(de::Error::custom("this field is given twice"));
+            }
+            seen.push(field);
+            parts.read(field, &mut fields)?;
+        }
+        let Parts { model: Builder { mut diagram, .. }, undefined, mut saved_layout, sessions } =
+            parts;
+        diagram.undefined = undefined.unwrap_or(diagram.kind.default_undefined());
+        if seen.contains(&Field::SavedLayout) {
+            saved_layout.resize(diagram.states.len(), None);
+        }
+        Ok(Document { diagram: Arc::new(diagram), saved_layout: Arc::new(saved_layout), sessions })
+    }
+}
+
+fn check_version(version: u64) -> Result<(), Fault> {
+    match version {
+        0 => Err(Fault::new("there is no version 0")),
+        _ if version > VERSION.into() => Err(Fault::new(format!(
+            "this file has version {version} and needs a newer Mealybug; \
+             this one reads up to version {VERSION}"
+        ))),
+        _ => Ok(()),
+    }
+}
+
+#[derive(Default)]
+struct Parts {
+    model: Builder,
+    undefined: Option<Undefined>,
+    saved_layout: Vec<Option<Point>>,
+    sessions: Vec<Session>,
+}
+
+impl Parts {
+    fn read<'de, A: MapAccess<'de>>(&mut self, field: Field, map: &mut A) -> Result<(), A::Error> {
+        let model = &mut self.model;
+        match field {
+            Field::Version => {}
+            Field::Kind => model.diagram.kind = named(map.next_value()?, Kind::ALL, Kind::name)?,
+            Field::Undefined => {
+                self.undefined = Some(named(map.next_value()?, Undefined::ALL, Undefined::name)?);
+            }
+            Field::States => map.next_value_seed(each(|line: StateLine| {
+                let StateLine { name, id, at, output, is_final, caption } = line;
+                let vertex = model.new_state(id.as_ref().unwrap_or(&name))?;
+                let (position, output) = (at.map(|at| at.0), model.symbols.get(&output));
+                model.diagram[vertex] = State { name, position, output, is_final, caption };
+                Ok(())
+            }))?,
+            Field::Initial => {
+                let key: String = map.next_value()?;
+                model.diagram.initial = Some(model.known_state(&key).map_err(custom)?);
+            }
+            Field::DeclaredInputs => model.diagram.declared_inputs = map.next_value()?,
+            Field::Transitions => {
+                map.next_value_seed(each(|[from, input, output, to]: [String; 4]| {
+                    let (from, to) = (model.known_state(&from)?, model.known_state(&to)?);
+                    model.transition(from, &input, &output, to)
+                }))?;
+            }
+            Field::Bends => map.next_value_seed(each(|(from, to, at): (String, String, At)| {
+                let arc = ArcId { from: model.known_state(&from)?, to: model.known_state(&to)? };
+                model.diagram.bends.insert(arc, at.0);
+                Ok(())
+            }))?,
+            Field::Notes => map.next_value_seed(each(|NoteLine { at, text }| {
+                model.diagram.notes.push(Note { text, position: at.0 });
+                Ok(())
+            }))?,
+            Field::SavedLayout => map.next_value_seed(each(|(key, at): (String, At)| {
+                self.saved_layout.resize(model.diagram.states.len(), None);
+                self.saved_layout[model.known_state(&key)?.index()] = Some(at.0);
+                Ok(())
+            }))?,
+            Field::Sessions => map.next_value_seed(each(|block: SessionBlock| {
+                let SessionBlock { name, method, bound, tests } = block;
+                self.sessions.push(Session { name, method, bound, tests: Arc::new(tests) });
+                Ok(())
+            }))?,
+        }
+        Ok(())
+    }
+}
+
+fn named<T: Copy, E: de::Error, const N: usize>(
+    text: String,
+    all: [T; N],
+    name: fn(T) -> &'static str,
+) -> Result<T, E> {
+    all.into_iter().find(|&value| name(value) == text).ok_or_else(|| {
+        E::custom(format!("{} is none of {}", excerpt(&text), all.map(name).join(", ")))
+    })
+}
+
+fn tests<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Test>, D::Error> {
+    let mut symbols = Interner::default();
+    let mut tests = Vec::new();
+    let reader = each(|line: TestLine<Vec<String>>| {
+        let (TestLine::On(inputs) | TestLine::Off(inputs)) = &line;
+        let inputs = inputs.iter().map(|input| symbols.get(input)).collect();
+        tests.push(Test { inputs, active: matches!(line, TestLine::On(_)) });
+        Ok(())
+    });
+    reader.deserialize(deserializer)?;
+    Ok(tests)
+}
+
+pub fn write(document: &Document, _: &mut Warnings) -> Result<String, Fault> {
+    let diagram = &*document.diagram;
+    let keys = distinct_names(diagram);
+    let key = |vertex: VertexId| &keys[vertex.index()];
+    let mut out = Lines { text: "// A Mealybug document\n".to_owned(), depth: 0 };
+    out.open("(");
+    out.field("version", VERSION)?;
+    out.field("kind", diagram.kind.name())?;
+    out.field("undefined", diagram.undefined.name())?;
+    let states = diagram.states.iter().zip(&keys).map(|(state, key)| {
+        let State { name, position, output, is_final, caption } = state.clone();
+        let id = (*key != name).then(|| key.clone());
+        StateLine { name, id, at: position.map(At), output, is_final, caption }
+    });
+    out.list("states", states)?;
+    if let Some(initial) = diagram.initial {
+        out.field("initial", key(initial))?;
+    }
+    out.list("declared_inputs", &diagram.declared_inputs)?;
+    let transitions = diagram.transitions.iter();
+    out.list("transitions", transitions.map(|t| (key(t.from), &t.input, &t.output, key(t.to))))?;
+    out.list("bends", diagram.bends.iter().map(|(arc, &at)| (key(arc.from), key(arc.to), At(at))))?;
+    let notes = diagram.notes.iter();
+    out.list(
+        "notes",
+        notes.map(|note| NoteLine { at: At(note.position), text: note.text.clone() }),
+    )?;
+    let places = keys.iter().zip(document.saved_layout.iter());
+    out.list("saved_layout", places.filter_map(|(key, &at)| Some((key, At(at?)))))?;
+    if !document.sessions.is_empty() {
+        out.open("sessions: [");
+        document.sessions.iter().try_for_each(|session| write_session(&mut out, session))?;
+        out.close("],");
+    }
+    out.close(")");
+    Ok(out.text)
+}
+
+fn write_session(out: &mut Lines, session: &Session) -> Result<(), Fault> {
+    let Session { name, method, bound, tests } = session;
+    out.open("(");
+    out.field("name", name)?;
+    if let Some(method) = method {
+        out.field("method", method)?;
+    }
+    out.field("bound", WrittenBound(*bound))?;
+    let line = |test: &'_ Test| match test.active {
+        true => TestLine::On(test.inputs.clone()),
+        false => TestLine::Off(test.inputs.clone()),
+    };
+    out.list("tests", tests.iter().map(line))?;
+    out.close("),");
+    Ok(())
+}
+
+/// RON's own pretty printer breaks lines by depth alone, and tests lie deeper than transitions.
+struct Lines {
+    text: String,
+    depth: usize,
+}
+
+impl Lines {
+    fn start(&mut self, text: &str) {
+        self.text.extend(std::iter::repeat_n("    ", self.depth));
+        self.text.push_str(text);
+    }
+
+    fn open(&mut self, bracket: &str) {
+        self.start(bracket);
+        self.text.push('\n');
+        self.depth += 1;
+    }
+
+    fn close(&mut self, bracket: &str) {
+        self.depth -= 1;
+        self.start(bracket);
+        self.text.push('\n');
+    }
+
+    fn value(&mut self, value: impl Serialize) -> Result<(), Fault> {
+        let one_line = PrettyConfig::new().compact_arrays(true).compact_structs(true);
+        options().to_writer_pretty(&mut self.text, &value, one_line).map_err(Fault::new)?;
+        self.text.push_str(",\n");
+        Ok(limits::FILE_BYTES.check(self.text.len() as u64)?)
+    }
+
+    fn field(&mut self, name: &str, value: impl Serialize) -> Result<(), Fault> {
+        self.start(&format!("{name}: "));
+        self.value(value)
+    }
+
+    /// An empty list is left out.
+    fn list(
+        &mut self,
+        name: &str,
+        items: impl IntoIterator<Item = impl Serialize>,
+    ) -> Result<(), Fault> {
+        let mut items = items.into_iter().peekable();
+        if items.peek().is_some() {
+            self.open(&format!("{name}: ["));
+            for item in items {
+                self.start("");
+                self.value(item)?;
+            }
+            self.close("],");
+        }
+        Ok(())
+    }
+}

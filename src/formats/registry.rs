@@ -1,0 +1,168 @@
+//! The table of formats, which serves Open, Export, drag and drop, and the command line.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::builder::Warnings;
+use super::error::{Error, Fault};
+use super::suite::{self, Importer, Suite};
+use super::{Read, arrows, dot, jflap, mbug, picture};
+use crate::core::diagram::Diagram;
+use crate::core::document::Document;
+use crate::drawing::Style;
+
+pub const NATIVE_EXTENSION: &str = "mbug";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holds {
+    Model,
+    Suite,
+    Picture,
+}
+
+pub struct Format {
+    pub name: &'static str,
+    /// In lower case and without the dot; the first is the usual one.
+    pub extensions: &'static [&'static str],
+    pub(super) codec: Codec,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Codec {
+    Model(&'static ModelCodec),
+    Suite(&'static SuiteCodec),
+    /// Takes a diagram whose states are all placed.
+    Picture(fn(&Diagram) -> Result<Vec<u8>, Fault>),
+}
+
+type WriteModel = fn(&Document, &mut Warnings) -> Result<String, Fault>;
+
+pub(super) struct ModelCodec {
+    pub read: fn(&str) -> Result<Read<Document>, Fault>,
+    pub write: Option<WriteModel>,
+    pub needs_positions: bool,
+}
+
+pub(super) struct SuiteCodec {
+    pub read: fn(&str, &mut Importer) -> Result<(), Fault>,
+    pub write: fn(&mut dyn Write, &Suite, &mut Warnings) -> io::Result<()>,
+}
+
+const fn model(
+    read: fn(&str) -> Result<Read<Document>, Fault>,
+    write: Option<WriteModel>,
+) -> ModelCodec {
+    ModelCodec { read, write, needs_positions: false }
+}
+
+pub(super) const MBUG: ModelCodec = model(mbug::read, Some(mbug::write));
+pub(super) const JFLAP: ModelCodec =
+    ModelCodec { needs_positions: true, ..model(jflap::read, Some(jflap::write)) };
+pub(super) const DOT: ModelCodec = model(dot::read, Some(dot::write));
+pub(super) const ARROWS: ModelCodec = model(arrows::read, Some(arrows::write));
+
+pub(super) const TEXT: SuiteCodec =
+    SuiteCodec { read: suite::text::read, write: suite::text::write };
+pub(super) const JSON: SuiteCodec =
+    SuiteCodec { read: suite::json::read, write: suite::json::write };
+pub(super) const CSV: SuiteCodec = SuiteCodec { read: suite::csv::read, write: suite::csv::write };
+const TSV: SuiteCodec = SuiteCodec { write: suite::csv::write_tabs, ..CSV };
+const PTF: SuiteCodec = SuiteCodec { read: suite::text::read_ptf, write: suite::text::write_ptf };
+
+const fn format(name: &'static str, extensions: &'static [&'static str], codec: Codec) -> Format {
+    Format { name, extensions, codec }
+}
+
+pub static FORMATS: &[Format] = &[
+    format("Mealybug document", &[NATIVE_EXTENSION], Codec::Model(&MBUG)),
+    format("JFLAP", &["jff", "xml"], Codec::Model(&JFLAP)),
+    format("JFLAP 8", &["jflap"], Codec::Model(&model(jflap::read, None))),
+    format("Graphviz DOT", &["dot", "gv"], Codec::Model(&DOT)),
+    format("Transitions as text", &["txt", "fsm", "kk"], Codec::Model(&ARROWS)),
+    format("Tests as text", &["txt", "test"], Codec::Suite(&TEXT)),
+    format("Tests as CSV", &["csv"], Codec::Suite(&CSV)),
+    format("Tests as TSV", &["tsv"], Codec::Suite(&TSV)),
+    format("Tests as JSON", &["json"], Codec::Suite(&JSON)),
+    format("JPlavisFSM session", &["ptf"], Codec::Suite(&PTF)),
+    format("SVG picture", &["svg"], Codec::Picture(|d| Ok(picture::svg(d, &style()).into()))),
+    format(
+        "PNG picture",
+        &["png"],
+        Codec::Picture(|d| picture::png(d, &style()).map_err(Fault::new)),
+    ),
+    format(
+        "PDF picture",
+        &["pdf"],
+        Codec::Picture(|d| picture::pdf(d, &style()).map_err(Fault::new)),
+    ),
+    format(
+        "TikZ picture",
+        &["tex", "tikz"],
+        Codec::Picture(|d| Ok(picture::tikz(d, &style()).into())),
+    ),
+];
+
+fn style() -> Style {
+    Style::default()
+}
+
+impl Format {
+    pub fn holds(&self) -> Holds {
+        match self.codec {
+            Codec::Model(_) => Holds::Model,
+            Codec::Suite(_) => Holds::Suite,
+            Codec::Picture(_) => Holds::Picture,
+        }
+    }
+
+    pub fn can_read(&self) -> bool {
+        self.holds() != Holds::Picture
+    }
+
+    pub fn can_write(&self) -> bool {
+        !matches!(self.codec, Codec::Model(ModelCodec { write: None, .. }))
+    }
+
+    pub fn is_native(&self) -> bool {
+        self.extensions == [NATIVE_EXTENSION]
+    }
+
+    /// The format with the longest extension that ends the file's name, in any case.
+    pub fn for_path(path: &Path, holds: Holds) -> Option<&'static Self> {
+        let name = path.file_name()?.to_string_lossy().to_lowercase();
+        let ends =
+            |extension: &&&str| name.strip_suffix(**extension).is_some_and(|s| s.ends_with('.'));
+        let formats = FORMATS.iter().filter(|format| format.holds() == holds);
+        let matches =
+            formats.filter_map(|format| Some((format.extensions.iter().find(ends)?, format)));
+        matches.max_by_key(|(extension, _)| extension.len()).map(|(_, format)| format)
+    }
+
+    /// The format in which `path` would be written, so that a wrong name is refused before any work.
+    pub fn to_write(path: &Path, holds: &[Holds]) -> Result<&'static Self, Error> {
+        let found = holds.iter().find_map(|&holds| Self::for_path(path, holds));
+        found.filter(|format| format.can_write()).ok_or_else(|| {
+            let usable = FORMATS.iter().filter(|f| f.can_write() && holds.contains(&f.holds()));
+            let choices = usable.map(|format| format!(".{}", format.extensions[0])).join(", ");
+            let cause = match found {
+                Some(format) => format!("{} is read but not written", format.name),
+                None => "the extension names no format that this can be written in".to_owned(),
+            };
+            Error::new(path, format!("{cause}; use one of {choices}"))
+        })
+    }
+
+    pub(super) fn print_suite(
+        &self,
+        out: &mut dyn Write,
+        suite: &Suite,
+    ) -> io::Result<Vec<String>> {
+        let mut warnings = Warnings::default();
+        if let Codec::Suite(codec) = self.codec {
+            (codec.write)(out, suite, &mut warnings)?;
+        }
+        Ok(warnings.into_messages())
+    }
+}

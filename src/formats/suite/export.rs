@@ -1,0 +1,182 @@
+//! What every writer of suites shares: the rows, and what the model answers to each.
+
+use std::borrow::Cow;
+use std::io;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use crate::core::Symbol;
+use crate::core::diagram::Kind;
+use crate::core::document::Test;
+use crate::core::ids::{InputId, OutputId};
+use crate::core::machine::Machine;
+use crate::core::notation::{Separator, quoted};
+use crate::core::run::Run;
+use crate::core::test_tree::TestTree;
+
+/// Tests to be written.
+#[derive(Clone)]
+pub struct Suite<'a> {
+    tests: Tests<'a>,
+    pub separator: Separator,
+    /// The method that made the tests.
+    pub method: Option<&'a str>,
+    /// The number of states up to which the tests are known to be complete.
+    pub complete_up_to: Option<usize>,
+    /// More keys for JSON.
+    pub details: serde_json::Map<String, serde_json::Value>,
+}
+
+#[derive(Clone, Copy)]
+enum Tests<'a> {
+    Rows(&'a [Test], Option<&'a Machine>),
+    Tree(&'a TestTree, &'a Machine),
+}
+
+pub(super) struct Row<'a> {
+    /// Indices into [`Suite::vocabulary`].
+    pub inputs: &'a [InputId],
+    pub active: bool,
+    /// `None` without a machine, and for a row that is switched off.
+    pub run: Option<Run>,
+}
+
+impl<'a> Suite<'a> {
+    /// The rows of a session, in their order; with their outputs if there is a `machine`.
+    pub fn of_rows(rows: &'a [Test], machine: Option<&'a Machine>, separator: &Separator) -> Self {
+        Self::new(Tests::Rows(rows, machine), separator)
+    }
+
+    /// The tests of a tree with their outputs. They are written one by one, and never all held.
+    pub fn of_tree(tree: &'a TestTree, machine: &'a Machine, separator: &Separator) -> Self {
+        Self::new(Tests::Tree(tree, machine), separator)
+    }
+
+    fn new(tests: Tests<'a>, separator: &Separator) -> Self {
+        let (separator, details) = (separator.clone(), serde_json::Map::new());
+        Self { tests, separator, method: None, complete_up_to: None, details }
+    }
+
+    pub(super) fn machine(&self) -> Option<&'a Machine> {
+        match self.tests {
+            Tests::Rows(_, machine) => machine,
+            Tests::Tree(_, machine) => Some(machine),
+        }
+    }
+
+    /// The machine's inputs, which are sorted.
+    pub(super) fn alphabet(&self) -> &'a [Symbol] {
+        self.machine().map_or(&[], Machine::input_symbols)
+    }
+
+    /// The cost of the active tests; `None` without a machine.
+    pub fn cost(&self) -> Option<u64> {
+        match self.tests {
+            Tests::Rows(rows, machine) => machine.map(|m| TestTree::of_tests(m, rows).cost(m)),
+            Tests::Tree(tree, machine) => Some(tree.cost(machine)),
+        }
+    }
+
+    /// The alphabet, and then the other symbols of the tests. Writers spell each only once.
+    pub(super) fn vocabulary(&self) -> Vec<&'a Symbol> {
+        let rows = if let Tests::Rows(rows, _) = self.tests { rows } else { &[] };
+        let used = rows.iter().flat_map(|test| test.inputs.iter());
+        self.alphabet().iter().chain(used).unique().collect()
+    }
+
+    pub(super) fn for_each_row(
+        &self,
+        mut visit: impl FnMut(Row) -> io::Result<()>,
+    ) -> io::Result<()> {
+        match self.tests {
+            Tests::Tree(tree, machine) => tree.try_for_each_test(machine, |inputs| {
+                let run = Some(machine.play(inputs.iter().copied().map(Ok)));
+                visit(Row { inputs, active: true, run })
+            }),
+            Tests::Rows(rows, machine) => {
+                let ids: FxHashMap<_, _> =
+                    self.vocabulary().into_iter().zip((0..).map(InputId)).collect();
+                rows.iter().try_for_each(|test| {
+                    let inputs = test.inputs.iter().map(|symbol| ids[symbol]).collect_vec();
+                    let run = machine.filter(|_| test.active).map(|m| m.run(&test.inputs));
+                    visit(Row { inputs: &inputs, active: test.active, run })
+                })
+            }
+        }
+    }
+}
+
+/// An acceptor's verdict on a test that it played to the end or refused.
+pub(super) fn verdict(run: &Run) -> Option<OutputId> {
+    run.accepted.map(|accepted| if accepted { OutputId::ACCEPT } else { OutputId::REJECT })
+}
+
+/// Spells rows as text, under the suite's separator.
+pub(super) struct Speller<'a> {
+    suite: &'a Suite<'a>,
+    vocabulary: Vec<&'a Symbol>,
+    inputs: Vec<String>,
+    /// By [`OutputId`].
+    outputs: Vec<String>,
+    /// Whether two rows could be spelt alike, so that each must be read back to be sure.
+    may_blur: bool,
+}
+
+impl<'a> Speller<'a> {
+    /// `protect` gets each symbol as the separator spells it, and may put it in quotes.
+    pub fn new(suite: &'a Suite<'a>, protect: fn(Cow<str>) -> Cow<str>) -> Self {
+        let separator = &suite.separator;
+        let vocabulary = suite.vocabulary();
+        let spell = |symbol: &str| protect(separator.spell(symbol)).into_owned();
+        let outputs = suite.machine().into_iter().flat_map(|machine| {
+            OutputId::range(machine.output_id_count()).map(|output| {
+                let text = machine.output_text(output);
+                let mut constants = OutputId::range(OutputId::FIRST_SYMBOL);
+                let is_taken = constants.any(|id| id != output && machine.output_text(id) == text);
+                if is_taken { quoted(text) } else { spell(text) }
+            })
+        });
+        let alphabet = suite.alphabet();
+        let may_blur = (vocabulary.len() > alphabet.len() || separator.as_str().is_empty())
+            && alphabet.iter().any(|symbol| separator.spell(symbol) != symbol.as_str());
+        let inputs = vocabulary.iter().map(|symbol| spell(symbol)).collect();
+        Self { suite, inputs, outputs: outputs.collect(), vocabulary, may_blur }
+    }
+
+    /// Appends the inputs of `row`; never nothing.
+    pub fn inputs(&self, row: &Row, text: &mut String) {
+        let separator = &self.suite.separator;
+        let start = text.len();
+        self.join(row.inputs.iter().map(|input| &self.inputs[input.index()]), text);
+        if row.inputs.is_empty() {
+            text.push_str(&quoted(""));
+        } else if self.may_blur {
+            let symbols = || row.inputs.iter().map(|input| self.vocabulary[input.index()]);
+            let read = separator.split(&text[start..], self.suite.alphabet());
+            if !read.is_ok_and(|read| read.iter().eq(symbols())) {
+                text.truncate(start);
+                self.join(symbols().map(|symbol| quoted(symbol)), text);
+            }
+        }
+    }
+
+    /// Appends all that `run` observes. An acceptor without outputs shows only how it ended.
+    pub fn outputs(&self, run: &Run, text: &mut String) {
+        let is_silent = self.suite.machine().is_some_and(|machine| {
+            machine.kind() == Kind::Acceptor && machine.outputs().next().is_none()
+        });
+        let steps = run.outputs().filter(|&output| !is_silent || output != OutputId::EMPTY);
+        let observed = run.reset_output.into_iter().chain(steps).chain(verdict(run));
+        self.join(observed.map(|output| &self.outputs[output.index()]), text);
+    }
+
+    fn join(&self, parts: impl Iterator<Item = impl AsRef<str>>, text: &mut String) {
+        for (index, part) in parts.enumerate() {
+            if index > 0 {
+                text.push_str(self.suite.separator.as_str());
+            }
+            text.push_str(part.as_ref());
+        }
+    }
+}

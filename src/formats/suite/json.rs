@@ -1,0 +1,163 @@
+//! Suites as JSON: `{"tests": [{"inputs": ["a", "b"], "outputs": ["1", "0"]}]}`.
+
+use std::fmt;
+use std::io::{self, Write};
+
+use itertools::Itertools;
+use serde::Deserialize;
+use serde::de::{self, Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde_json::Value;
+
+use super::export::{Row, Suite};
+use super::import::Importer;
+use crate::core::document::Test;
+use crate::core::ids::OutputId;
+use crate::core::machine::Machine;
+use crate::core::run::Run;
+use crate::formats::builder::Warnings;
+use crate::formats::each::each;
+use crate::formats::error::Fault;
+
+#[derive(Deserialize)]
+#[serde(expecting = "a test such as {\"inputs\": [\"a\", \"b\"]}")]
+struct Entry {
+    inputs: Vec<Word>,
+    active: Option<bool>,
+    reset_output: Option<Word>,
+    outputs: Option<Vec<Word>>,
+    #[serde(default)]
+    refused: bool,
+    accepted: Option<bool>,
+}
+
+/// A symbol. Scripts write those that are numbers as numbers, and no output as `null`.
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+struct Word(String);
+
+impl TryFrom<Value> for Word {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        match value {
+            Value::String(text) => Ok(Self(text)),
+            Value::Null => Ok(Self(String::new())),
+            Value::Number(_) | Value::Bool(_) => Ok(Self(value.to_string())),
+            Value::Array(_) | Value::Object(_) => Err("a symbol is a string"),
+        }
+    }
+}
+
+pub fn read(text: &str, importer: &mut Importer) -> Result<(), Fault> {
+    let mut json = serde_json::Deserializer::from_str(text);
+    json.deserialize_map(SuiteReader(importer)).and_then(|()| json.end()).map_err(|error| {
+        let message = error.to_string();
+        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        let line = text.split('\n').nth(error.line().saturating_sub(1)).unwrap_or(text);
+        Fault::at(&line[line.floor_char_boundary(error.column().saturating_sub(1))..], cause)
+    })
+}
+
+struct SuiteReader<'a, 'model>(&'a mut Importer<'model>);
+
+impl<'de> Visitor<'de> for SuiteReader<'_, '_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object with a list of `tests`")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
+        let mut has_tests = false;
+        while let Some(key) = fields.next_key::<String>()? {
+            if key == "tests" {
+                has_tests = true;
+                fields.next_value_seed(each(|entry| add(self.0, entry)))?;
+            } else {
+                fields.next_value::<IgnoredAny>()?;
+            }
+        }
+        if has_tests { Ok(()) } else { Err(de::Error::missing_field("tests")) }
+    }
+}
+
+fn add(importer: &mut Importer, entry: Entry) -> Result<(), Fault> {
+    if entry.inputs.iter().any(|input| input.0.is_empty()) {
+        return Err(Fault::new("an input of this test is empty"));
+    }
+    let inputs = entry.inputs.iter().map(|input| importer.symbols.get(&input.0)).collect();
+    let ending = match entry.accepted {
+        _ if entry.refused => Some("Refused"),
+        Some(true) => Some("Accepted"),
+        Some(false) => Some("Rejected"),
+        None => None,
+    };
+    let outputs = entry.outputs.iter().flat_map(|outputs| entry.reset_output.iter().chain(outputs));
+    let expected = outputs.map(|output| output.0.as_str()).chain(ending).collect_vec();
+    importer.add(Test { inputs, active: entry.active.unwrap_or(true) }, &expected)
+}
+
+/// One test a line.
+pub fn write(out: &mut dyn Write, suite: &Suite, _: &mut Warnings) -> io::Result<()> {
+    let (method, cost) = (Value::from(suite.method), Value::from(suite.cost()));
+    let bound = Value::from(suite.complete_up_to);
+    write!(out, "{{\"method\": {method}, \"cost\": {cost}, \"complete_up_to\": {bound}, ")?;
+    for (key, value) in &suite.details {
+        write!(out, "{}: {value}, ", string(key))?;
+    }
+    write!(out, "\"tests\": [")?;
+    let inputs = suite.vocabulary().into_iter().map(|symbol| string(symbol)).collect_vec();
+    let outputs = suite.machine().into_iter().flat_map(|machine| {
+        let symbol = |output| machine.output_symbol(output).map_or("", |symbol| symbol.as_str());
+        OutputId::range(machine.output_id_count()).map(move |output| string(symbol(output)))
+    });
+    let outputs = outputs.collect_vec();
+    let mut line = String::new();
+    suite.for_each_row(|Row { inputs: ids, active, run }| {
+        line.replace_range(.., if line.is_empty() { "\n" } else { ",\n" });
+        line.push_str("  {\"inputs\": ");
+        push_list(&mut line, ids.iter().map(|input| &inputs[input.index()]));
+        if !active {
+            line.push_str(", \"active\": false");
+        }
+        if let Some((run, machine)) = run.zip(suite.machine()) {
+            push_run(&mut line, &run, machine, &outputs);
+        }
+        line.push('}');
+        out.write_all(line.as_bytes())
+    })?;
+    writeln!(out, "\n]}}")
+}
+
+fn push_run(line: &mut String, run: &Run, machine: &Machine, outputs: &[String]) {
+    if let Some(output) = run.reset_output {
+        line.extend([", \"reset_output\": ", &outputs[output.index()]]);
+    }
+    line.push_str(", \"outputs\": ");
+    let answers = run.outputs().filter(|&output| output != OutputId::REFUSED);
+    push_list(line, answers.map(|output| &outputs[output.index()]));
+    let is_refused = run.steps.last().is_some_and(|last| last.step.output == OutputId::REFUSED);
+    if is_refused {
+        line.push_str(", \"refused\": true");
+    }
+    if let Some(accepted) =
+        run.accepted.or((is_refused && machine.kind().observes_at_end()).then_some(false))
+    {
+        line.push_str(if accepted { ", \"accepted\": true" } else { ", \"accepted\": false" });
+    }
+    if let Some(stop) = &run.stop {
+        line.extend([", \"stopped\": ", &string(&stop.describe(machine))]);
+    }
+}
+
+fn string(text: &str) -> String {
+    Value::from(text).to_string()
+}
+
+fn push_list<'a>(line: &mut String, items: impl Iterator<Item = &'a String>) {
+    line.push('[');
+    for (index, item) in items.enumerate() {
+        line.extend([if index > 0 { ", " } else { "" }, item]);
+    }
+    line.push(']');
+}

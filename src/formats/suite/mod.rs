@@ -1,0 +1,54 @@
+//! Test suites in files.
+
+pub mod csv;
+mod export;
+mod import;
+pub mod json;
+pub mod text;
+
+use std::path::Path;
+
+pub use self::export::Suite;
+pub use self::import::Importer;
+use super::error::Fault;
+use super::recognise::{self, Content};
+use super::registry::{Format, Holds};
+use super::{Read, mbug};
+use crate::core::diagram::Diagram;
+use crate::core::document::Test;
+use crate::core::notation::Separator;
+
+pub fn read(
+    file: &Path,
+    text: &str,
+    model: &Diagram,
+    separator: &Separator,
+) -> Result<Read<Vec<Test>>, Fault> {
+    let mut importer = Importer::new(model, separator);
+    match recognise::content(file, text) {
+        Content::Suite(codec) => (codec.read)(text, &mut importer)?,
+        Content::Empty => {}
+        Content::Plain => text::read(text, &mut importer)?,
+        Content::Model(_)
+            if Format::for_path(file, Holds::Model).is_some_and(Format::is_native) =>
+        {
+            return first_session(text);
+        }
+        // Tests can look like anything, since any text can be an input.
+        other => {
+            let fits = text::read(text, &mut importer).is_ok() && importer.fits_model();
+            if !fits {
+                return Err(other.instead_of("a test suite"));
+            }
+        }
+    }
+    Ok(importer.finish())
+}
+
+fn first_session(text: &str) -> Result<Read<Vec<Test>>, Fault> {
+    let sessions = mbug::read(text)?.value.sessions;
+    let first = sessions.first().ok_or_else(|| Fault::new("this document has no test session"))?;
+    let others = (sessions.len() > 1)
+        .then(|| format!("of its test sessions only the first, {}, was read", first.name));
+    Ok(Read::new(first.tests.to_vec(), others.into_iter().collect()))
+}

@@ -1,0 +1,146 @@
+//! One test a line, after an optional line that names the separator: JPlavisFSM's `.ptf` and From
+//! File text. Outside a `.ptf`, `=>` may add the expected outputs.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use super::export::{Speller, Suite};
+use super::import::Importer;
+use crate::core::notation::{Separator, SplitError, quoted};
+use crate::formats::builder::Warnings;
+use crate::formats::error::Fault;
+
+const GIVES: &str = "=>";
+const KEYWORDS: [(&str, Separator); 3] =
+    [("DEFAULT", Separator::Comma), ("SPACE", Separator::Space), ("NOTHING", Separator::None)];
+
+fn keyword(line: &str) -> Option<Separator> {
+    let found = KEYWORDS.into_iter().find(|(word, _)| line.trim().eq_ignore_ascii_case(word));
+    found.map(|(_, separator)| separator)
+}
+
+fn is_punctuation(line: &str) -> bool {
+    !line.contains(|letter: char| letter.is_alphanumeric() || letter == '"')
+}
+
+fn rows(text: &str) -> impl Iterator<Item = &str> + Clone {
+    text.lines().map(str::trim).filter(|line| !matches!(*line, "" | "#"))
+}
+
+pub fn read(text: &str, importer: &mut Importer) -> Result<(), Fault> {
+    read_lines(text, importer, false)
+}
+
+pub fn read_ptf(text: &str, importer: &mut Importer) -> Result<(), Fault> {
+    read_lines(text, importer, true)
+}
+
+fn read_lines(text: &str, importer: &mut Importer, is_ptf: bool) -> Result<(), Fault> {
+    let start = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+    let rest = text.trim_start().split_once('\n').map_or("", |(_, rest)| rest);
+    let body = match header(start, rest, importer, is_ptf) {
+        Some(separator) => {
+            importer.separator = separator;
+            rest
+        }
+        None => {
+            importer.find_separator(rows(text).map(|row| cut(row, &Separator::Comma).0));
+            text
+        }
+    };
+    let has_arrow_input = importer.alphabet.iter().any(|input| input.contains(GIVES));
+    for row in rows(body) {
+        let is_whole =
+            is_ptf || has_arrow_input && importer.spells_inputs(row, &importer.separator);
+        let (inputs, outputs) = if is_whole { (row, None) } else { cut(row, &importer.separator) };
+        let test = importer.parse(inputs).map_err(|fault| fault.or_at(row))?;
+        let expected = outputs.map(|text| importer.parse_outputs(text).map_err(|f| f.or_at(text)));
+        importer.add(test, &expected.transpose()?.unwrap_or_default())?;
+    }
+    Ok(())
+}
+
+/// The separator that the `first` line names, unless it is a test like the `rest`.
+fn header(first: &str, rest: &str, importer: &Importer, is_ptf: bool) -> Option<Separator> {
+    let named = keyword(first).unwrap_or_else(|| Separator::of_text(first.trim()));
+    let looks_like_one = keyword(first).is_some() || is_punctuation(first);
+    if is_ptf && looks_like_one {
+        return Some(named);
+    }
+    let is_test = || {
+        [&importer.separator, &Separator::Comma, &Separator::None]
+            .iter()
+            .any(|separator| importer.spells_inputs(first, separator))
+            && !importer.separator.parse_row(first, &[]).is_ok_and(|test| test.inputs.is_empty())
+    };
+    let parts_rows = || {
+        let mut parted = rows(rest).take(20).filter(|row| row.contains(first.trim())).peekable();
+        parted.peek().is_some()
+            && parted.all(|row| importer.spells_inputs(cut(row, &named).0, &named))
+    };
+    ((looks_like_one || parts_rows()) && !is_test()).then_some(named)
+}
+
+/// The inputs of `row`, and what follows the first `=>` outside quotes.
+fn cut<'a>(row: &'a str, separator: &Separator) -> (&'a str, Option<&'a str>) {
+    // Trying every arrow of a hostile row would take quadratic time.
+    let mut cuts = row.match_indices(GIVES).take(1000).map(|(at, _)| row.split_at(at));
+    let is_outside = |inputs: &str| {
+        !inputs.contains('"') || separator.parse_row(inputs, &[]) != Err(SplitError::UnclosedQuote)
+    };
+    cuts.find(|(inputs, _)| is_outside(inputs))
+        .map_or((row, None), |(inputs, rest)| (inputs, Some(&rest[GIVES.len()..])))
+}
+
+fn write_header(out: &mut dyn Write, separator: &Separator) -> io::Result<()> {
+    let word = KEYWORDS.iter().find(|(_, named)| named == separator).map(|(word, _)| *word);
+    writeln!(out, "{}", word.unwrap_or(separator.as_str()))
+}
+
+/// Quotes a symbol that could be taken for the arrow, or for a line that names the separator.
+fn protect(spelt: Cow<str>) -> Cow<str> {
+    let is_plain = !spelt.starts_with('"');
+    let is_risky = spelt.contains(['=', '>']) && (spelt.contains(GIVES) || spelt.len() == 1);
+    if is_plain && (is_risky || keyword(&spelt).is_some()) { quoted(&spelt).into() } else { spelt }
+}
+
+pub fn write(out: &mut dyn Write, suite: &Suite, warnings: &mut Warnings) -> io::Result<()> {
+    let has_marks = suite.vocabulary().iter().any(|symbol| is_punctuation(symbol));
+    if suite.separator != Separator::Comma || has_marks {
+        write_header(out, &suite.separator)?;
+    }
+    write_rows(out, suite, warnings)
+}
+
+pub fn write_rows(out: &mut dyn Write, suite: &Suite, _: &mut Warnings) -> io::Result<()> {
+    let speller = Speller::new(suite, protect);
+    let mut line = String::new();
+    suite.for_each_row(|row| {
+        line.replace_range(.., if row.active { "" } else { "#" });
+        speller.inputs(&row, &mut line);
+        if let Some(run) = &row.run {
+            line.extend([" ", GIVES, " "]);
+            speller.outputs(run, &mut line);
+        }
+        writeln!(out, "{}", line.trim_end())
+    })
+}
+
+pub fn write_ptf(out: &mut dyn Write, suite: &Suite, warnings: &mut Warnings) -> io::Result<()> {
+    write_header(out, &suite.separator)?;
+    let vocabulary = suite.vocabulary();
+    let mut alphabet = suite.alphabet().to_vec();
+    if alphabet.is_empty() {
+        alphabet.extend(vocabulary.iter().copied().cloned());
+        alphabet.sort_unstable();
+    }
+    suite.for_each_row(|row| {
+        let inputs = row.inputs.iter().map(|input| vocabulary[input.index()].clone()).collect();
+        let test = crate::core::document::Test { inputs, active: row.active };
+        let line = suite.separator.write_row(&test, &alphabet);
+        if line.contains('"') {
+            warnings.about("JPlavisFSM knows no quotes, and will misread", &line);
+        }
+        writeln!(out, "{line}")
+    })
+}
