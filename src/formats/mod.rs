@@ -35,6 +35,7 @@ use crate::core::Symbol;
 use crate::core::diagram::Diagram;
 use crate::core::document::{Document, Test};
 use crate::core::notation::Separator;
+use crate::drawing::Style;
 use crate::drawing::layout::place_missing;
 
 /// What a file held.
@@ -108,9 +109,18 @@ fn with_line_feeds(text: &str) -> Cow<'_, str> {
 /// Writes a model or its picture, atomically, in the format that the extension names. Returns what
 /// that format could not hold, and what other tools are known to misread in it.
 pub fn write_model(path: &Path, document: &Document) -> Result<Vec<String>, Error> {
+    write_model_styled(path, document, &Style::unfolded())
+}
+
+/// [`write_model`], with a picture drawn in `style`.
+pub fn write_model_styled(
+    path: &Path,
+    document: &Document,
+    style: &Style,
+) -> Result<Vec<String>, Error> {
     let format = Format::to_write(path, &[Holds::Model, Holds::Picture])?;
     let written = match format.codec {
-        Codec::Picture(draw) => draw(&placed(document).diagram).map(|bytes| (bytes, Vec::new())),
+        Codec::Picture(draw) => draw(&document.diagram, style).map(|bytes| (bytes, Vec::new())),
         _ => to_text(format, document).map(|(text, lost)| (text.into_bytes(), lost)),
     };
     let (bytes, lost) = written.map_err(|fault| Error::new(path, fault.cause))?;

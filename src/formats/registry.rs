@@ -33,8 +33,7 @@ pub struct Format {
 pub(super) enum Codec {
     Model(&'static ModelCodec),
     Suite(&'static SuiteCodec),
-    /// Takes a diagram whose states are all placed.
-    Picture(fn(&Diagram) -> Result<Vec<u8>, Fault>),
+    Picture(fn(&Diagram, &Style) -> Result<Vec<u8>, Fault>),
 }
 
 type WriteModel = fn(&Document, &mut Warnings) -> Result<String, Fault>;
@@ -86,27 +85,23 @@ pub static FORMATS: &[Format] = &[
     format("Tests as TSV", &["tsv"], Codec::Suite(&TSV)),
     format("Tests as JSON", &["json"], Codec::Suite(&JSON)),
     format("JPlavisFSM session", &["ptf"], Codec::Suite(&PTF)),
-    format("SVG picture", &["svg"], Codec::Picture(|d| Ok(picture::svg(d, &style()).into()))),
+    format("SVG picture", &["svg"], Codec::Picture(|d, style| Ok(picture::svg(d, style).into()))),
     format(
         "PNG picture",
         &["png"],
-        Codec::Picture(|d| picture::png(d, &style()).map_err(Fault::new)),
+        Codec::Picture(|d, style| picture::png(d, style).map_err(Fault::new)),
     ),
     format(
         "PDF picture",
         &["pdf"],
-        Codec::Picture(|d| picture::pdf(d, &style()).map_err(Fault::new)),
+        Codec::Picture(|d, style| picture::pdf(d, style).map_err(Fault::new)),
     ),
     format(
         "TikZ picture",
         &["tex", "tikz"],
-        Codec::Picture(|d| Ok(picture::tikz(d, &style()).into())),
+        Codec::Picture(|d, style| Ok(picture::tikz(d, style).into())),
     ),
 ];
-
-fn style() -> Style {
-    Style::default()
-}
 
 impl Format {
     pub fn holds(&self) -> Holds {

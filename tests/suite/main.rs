@@ -1,5 +1,7 @@
 //! Every integration test, in one binary to keep builds lean.
 
+mod pictures;
+
 use std::path::PathBuf;
 
 /// A file of the corpus of real models, which is not part of the project. Tests that call this are
