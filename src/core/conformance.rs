@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Symbol;
 use super::diagram::Kind;
 use super::ids::{InputId, StateId};
 use super::machine::{Machine, Step};
@@ -54,15 +53,19 @@ pub fn differs_at_reset(model: &Machine, implementation: &impl Implementation) -
     })
 }
 
-/// Whether the test `inputs` gets another answer from `implementation` than from `model`.
-pub fn fails(model: &Machine, implementation: &impl Implementation, inputs: &[Symbol]) -> bool {
-    let (mut expected, mut actual) = (model.initial(), implementation.initial());
+/// Whether a test that observes `columns` gets another answer from `implementation`.
+pub fn fails_on(
+    model: &Machine,
+    implementation: &impl Implementation,
+    columns: &[InputId],
+) -> bool {
+    let mut state = implementation.initial();
+    let mut steps = columns.iter().zip(model.steps(model.initial(), columns));
     differs_at_reset(model, implementation)
-        || model.run(inputs).columns(model).any(|input| {
-            let steps = [model.step(expected, input), implementation.step(actual, input)];
-            expected = steps[0].target().unwrap_or(expected);
-            actual = steps[1].target().unwrap_or(actual);
-            steps[0].output != steps[1].output
+        || steps.any(|(&input, expected)| {
+            let actual = implementation.step(state, input);
+            state = actual.target().unwrap_or(state);
+            expected.output != actual.output
         })
 }
 

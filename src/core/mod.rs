@@ -3,6 +3,7 @@
 pub mod compatibility;
 pub mod completeness;
 pub mod conformance;
+pub mod coverage;
 pub mod determinise;
 pub mod diagram;
 pub mod difference;
@@ -15,6 +16,7 @@ pub mod generate;
 pub mod groups;
 pub mod identifiers;
 pub mod ids;
+pub mod improve;
 pub mod limits;
 pub mod machine;
 pub mod monitor;
@@ -33,6 +35,7 @@ pub mod state_cover;
 pub mod table;
 pub mod test_tree;
 pub mod trace;
+pub mod weights;
 pub mod words;
 
 /// An input, an output or a name. Cloning shares the text.

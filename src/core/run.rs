@@ -2,6 +2,7 @@
 
 use super::Symbol;
 use super::diagram::Kind;
+use super::document::Test;
 use super::ids::{InputId, OutputId, StateId};
 use super::machine::{Machine, Step};
 
@@ -75,6 +76,11 @@ impl Machine {
             run.accepted = Some(probe(state) == Some(OutputId::ACCEPT));
         }
         run
+    }
+
+    /// The columns that `test` observes.
+    pub fn columns_of(&self, test: &Test) -> Vec<InputId> {
+        self.run(&test.inputs).columns(self).collect()
     }
 }
 

@@ -40,14 +40,17 @@ impl TestTree {
     /// every step repeats the others.
     pub fn of_tests(machine: &Machine, tests: &[Test]) -> Self {
         let mut tree = Self::default();
-        for test in tests.iter().filter(|test| test.active) {
-            let run = machine.run(&test.inputs);
-            if run.reset_output.is_some() {
-                tree.extend(Self::ROOT, machine.probe());
-            }
-            tree.extend(Self::ROOT, run.columns(machine));
-        }
+        tests.iter().filter(|test| test.active).for_each(|test| tree.add_test(machine, test));
         tree
+    }
+
+    /// Adds what one test observes; see [`Self::of_tests`].
+    pub fn add_test(&mut self, machine: &Machine, test: &Test) {
+        let run = machine.run(&test.inputs);
+        if run.reset_output.is_some() {
+            self.extend(Self::ROOT, machine.probe());
+        }
+        self.extend(Self::ROOT, run.columns(machine));
     }
 
     pub fn node_count(&self) -> usize {
@@ -58,6 +61,18 @@ impl TestTree {
     #[inline]
     pub fn parent(&self, node: NodeId) -> Option<(NodeId, InputId)> {
         link(node).map(|node| (self.nodes[node.index()].parent, self.nodes[node.index()].input))
+    }
+
+    /// [`Self::parent`] of each node after the root, in order.
+    pub fn steps(&self) -> impl Iterator<Item = (NodeId, InputId)> + Clone {
+        self.nodes[1..].iter().map(|node| (node.parent, node.input))
+    }
+
+    /// The length of each node's sequence.
+    pub fn depths(&self) -> Vec<u32> {
+        let mut depths = vec![0];
+        self.steps().for_each(|(parent, _)| depths.push(depths[parent.index()] + 1));
+        depths
     }
 
     /// The children of `node`, in order of input.

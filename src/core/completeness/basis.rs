@@ -5,19 +5,88 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use crate::core::groups::Groups;
+use crate::core::ids::NodeId;
+use crate::core::machine::Machine;
 use crate::core::monitor::{Cancelled, Monitor};
-use crate::core::prover::{Place, Prover};
+use crate::core::prover::{Checkpoint, Place, Prover};
+use crate::core::test_tree::TestTree;
 
 /// How many places of each state are considered.
 const SHORTLIST: usize = 48;
 /// How often, on average, each state may lose its place to another's.
 const EVICTIONS: usize = 6;
 
+/// The nodes of `suite` from which the prover gets furthest, at most one for each state of `model`,
+/// which is minimal.
+pub fn best_basis(
+    model: &Machine,
+    suite: &TestTree,
+    extra_states: usize,
+    monitor: &Monitor,
+) -> Result<Vec<NodeId>, Cancelled> {
+    let mut prover = Prover::new(model, extra_states);
+    let places = prover.add_tree(suite);
+    let mut bases = Bases::new(&mut prover);
+    while bases.try_next(&mut prover, monitor)?.is_some_and(|attempt| !attempt.is_proof) {}
+    let best: FxHashSet<_> = bases.best().iter().collect();
+    Ok(places.iter().positions(|place| best.contains(place)).map(NodeId::new).collect())
+}
+
+/// The bases of one suite, tried in turn.
+pub(super) struct Bases {
+    candidates: Candidates,
+    unfounded: Checkpoint,
+    preferences: std::array::IntoIter<Preference, 3>,
+    tried: Vec<Attempt>,
+}
+
+pub(super) struct Attempt {
+    pub basis: Vec<Place>,
+    pub is_proof: bool,
+    /// The places that were left unfolded, if it is no proof.
+    open: usize,
+}
+
+impl Bases {
+    pub fn new(prover: &mut Prover) -> Self {
+        let (candidates, unfounded) = (Candidates::new(prover), prover.checkpoint());
+        Self { candidates, unfounded, preferences: Preference::ALL.into_iter(), tried: Vec::new() }
+    }
+
+    /// Tries to prove the suite from another basis, and leaves `prover` as it was.
+    pub fn try_next(
+        &mut self,
+        prover: &mut Prover,
+        monitor: &Monitor,
+    ) -> Result<Option<&Attempt>, Cancelled> {
+        for preference in &mut self.preferences {
+            let basis = self.candidates.basis(prover, preference, monitor)?;
+            if self.tried.iter().all(|attempt| attempt.basis != basis) {
+                basis.iter().for_each(|&place| _ = prover.set_basis(place));
+                let is_proof = prover.prove(monitor)?;
+                let open = if is_proof { 0 } else { prover.open_places(true).len() };
+                prover.roll_back(self.unfounded);
+                self.tried.push(Attempt { basis, is_proof, open });
+                return Ok(self.tried.last());
+            }
+        }
+        Ok(None)
+    }
+
+    /// The largest basis tried, and of those the one that came nearest to a proof.
+    pub fn best(&self) -> &[Place] {
+        let best =
+            self.tried.iter().min_by_key(|attempt| (Reverse(attempt.basis.len()), attempt.open));
+        best.map_or(&[], |attempt| &attempt.basis)
+    }
+}
+
 /// Which places to try first.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Preference {
+enum Preference {
     /// The state cover that most methods use.
     Nearest,
     /// The same under another order of inputs.
@@ -27,7 +96,7 @@ pub(super) enum Preference {
 }
 
 impl Preference {
-    pub const ALL: [Self; 3] = [Self::Nearest, Self::NearestBusiest, Self::Busiest];
+    const ALL: [Self; 3] = [Self::Nearest, Self::NearestBusiest, Self::Busiest];
 }
 
 #[derive(Clone, Copy)]
@@ -39,10 +108,10 @@ struct Candidate {
 }
 
 /// The places of an unfolded suite, by state and breadth first.
-pub(super) struct Candidates(Groups<Candidate>);
+struct Candidates(Groups<Candidate>);
 
 impl Candidates {
-    pub fn new(prover: &Prover) -> Self {
+    fn new(prover: &Prover) -> Self {
         let mut order = vec![(Place::ROOT, 0)];
         let mut children = Vec::new();
         let mut next = 0;
@@ -81,7 +150,7 @@ impl Candidates {
 
     /// The largest basis found. A state without a free choice takes the place that clashes least,
     /// and those it clashes with choose again.
-    pub fn basis(
+    fn basis(
         &self,
         prover: &Prover,
         preference: Preference,

@@ -51,7 +51,7 @@ fn untested_path(
     spare: usize,
 ) -> Option<(StateId, Vec<InputId>)> {
     let mut states = vec![Some(model.initial())];
-    for (parent, input) in NodeId::range(suite.node_count()).filter_map(|node| suite.parent(node)) {
+    for (parent, input) in suite.steps() {
         states.push(states[parent.index()].and_then(|state| model.step(state, input).target()));
     }
     let nodes = NodeId::range(states.len()).zip(&states);

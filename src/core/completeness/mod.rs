@@ -13,6 +13,7 @@ mod tests;
 mod unknown;
 mod witness;
 
+pub use basis::best_basis;
 pub use witness::Witness;
 
 use super::conformance;
@@ -22,10 +23,10 @@ use super::ids::StateId;
 use super::machine::{Machine, Minimal};
 use super::monitor::{Cancelled, Monitor};
 use super::mutation::{self, Mutant};
-use super::prover::{Place, Prover};
+use super::prover::Prover;
 use super::test_tree::TestTree;
 use super::words::grouped;
-use basis::{Candidates, Preference};
+use basis::Bases;
 use suspect::Suspect;
 
 /// How much work the SAT solver may do. A step is some tens of nanoseconds.
@@ -108,33 +109,20 @@ impl<'a> Case<'a> {
         let extra_states = self.bound.saturating_sub(model.state_count());
         let mut prover = Prover::new(model, extra_states);
         prover.add_tree(self.suite);
-        let candidates = Candidates::new(&prover);
-        let unfounded = prover.checkpoint();
-
-        // Each basis tried, with how near it came to a proof.
-        let mut tried: Vec<(Vec<Place>, usize)> = Vec::new();
-        for preference in Preference::ALL {
-            let basis = candidates.basis(&prover, preference, self.monitor)?;
-            if basis.len() > self.bound {
-                // No implementation so small passes.
+        let mut bases = Bases::new(&mut prover);
+        let mut has_searched = false;
+        while let Some(attempt) = bases.try_next(&mut prover, self.monitor)? {
+            // With more places apart than it has states, no implementation passes.
+            if attempt.is_proof || attempt.basis.len() > self.bound {
                 return Ok(None);
-            } else if tried.iter().any(|(other, _)| *other == basis) {
-                continue;
-            }
-            basis.iter().for_each(|&place| _ = prover.set_basis(place));
-            if prover.prove(self.monitor)? {
-                return Ok(None);
-            } else if tried.is_empty()
+            } else if !std::mem::replace(&mut has_searched, true)
                 && let Some(witness) = self.simple_witness()?
             {
                 return Ok(Some(witness));
             }
-            tried.push((basis, prover.open_places(true).len()));
-            prover.roll_back(unfounded);
         }
 
-        let best = tried.iter().min_by_key(|(basis, open)| (usize::MAX - basis.len(), *open));
-        best.iter().flat_map(|best| &best.0).for_each(|&place| _ = prover.set_basis(place));
+        bases.best().iter().for_each(|&place| _ = prover.set_basis(place));
         if extra_states == 0 || alike_means_same(model) {
             prover.propagate(self.monitor)?;
         }

@@ -2,7 +2,7 @@
 
 use crate::core::conformance::{self, Implementation};
 use crate::core::diagram::Kind;
-use crate::core::ids::{InputId, NodeId, OutputId, StateId};
+use crate::core::ids::{InputId, OutputId, StateId};
 use crate::core::machine::{Machine, Step};
 use crate::core::test_tree::TestTree;
 
@@ -85,7 +85,7 @@ impl<'a> Suspect<'a> {
         let model = self.model;
         let mut pairs = Vec::with_capacity(suite.node_count());
         pairs.push(Some((model.initial(), self.initial)));
-        for (parent, input) in NodeId::range(suite.node_count()).filter_map(|n| suite.parent(n)) {
+        for (parent, input) in suite.steps() {
             let is_observed = Some(input) != model.probe() || model.kind().observes_at_end();
             let Some((state, own)) = pairs[parent.index()].filter(|_| is_observed) else {
                 pairs.push(None);

@@ -11,6 +11,7 @@ mod tests;
 mod tour;
 
 pub use error::{GenerateError, Remedy};
+pub use grown::resume;
 pub use method::{Method, Setting};
 
 use super::document::Bound;

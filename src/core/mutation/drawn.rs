@@ -1,8 +1,9 @@
 //! A mutant as a diagram.
 
 use super::mutant::{Change, Mutant};
-use crate::core::diagram::{ArcId, Diagram, Transition};
+use crate::core::diagram::{Diagram, Transition};
 use crate::core::difference::Difference;
+use crate::core::edit::Selection;
 use crate::core::ids::{InputId, VertexId};
 use crate::core::machine::Machine;
 
@@ -21,7 +22,7 @@ impl Mutant {
         };
         match self.change {
             Change::MakeInitial => diagram.initial = Some(vertex),
-            Change::RemoveState => remove_state(&mut diagram, vertex),
+            Change::RemoveState => diagram.remove(&Selection::of_vertices([vertex])),
             Change::StateOutput(output) => diagram[vertex].output = text(output),
             Change::FlipFinal => diagram[vertex].is_final ^= true,
             Change::Retarget(input, to) => edit(input, &|t| t.to = VertexId(to.0)),
@@ -52,19 +53,4 @@ impl Mutant {
             original.vertices().map(Some).filter(|&v| v != removed).collect();
         Difference::between(&original, &self.diagram(machine, model), &counterparts)
     }
-}
-
-fn remove_state(diagram: &mut Diagram, removed: VertexId) {
-    let moved = |vertex: VertexId| VertexId(vertex.0 - u32::from(vertex > removed));
-    let stays = |arc: &ArcId| arc.from != removed && arc.to != removed;
-    diagram.states.remove(removed.index());
-    diagram.initial = diagram.initial.map(moved);
-    diagram.transitions.retain(|transition| stays(&transition.arc()));
-    for transition in &mut diagram.transitions {
-        (transition.from, transition.to) = (moved(transition.from), moved(transition.to));
-    }
-    let bends = diagram.bends.iter().filter(|(arc, _)| stays(arc));
-    diagram.bends = bends
-        .map(|(arc, &bend)| (ArcId { from: moved(arc.from), to: moved(arc.to) }, bend))
-        .collect();
 }

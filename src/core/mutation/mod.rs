@@ -6,6 +6,7 @@
 mod drawn;
 mod equivalence;
 mod fates;
+mod kills;
 mod mutant;
 mod operator;
 mod selection;
@@ -17,19 +18,23 @@ mod trace;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 pub use fates::{Counts, Fate};
+pub use kills::{Contribution, Kill};
 pub use mutant::{Mutant, Mutated};
 pub use operator::{Operator, Operators};
 pub use selection::{Filter, Selection};
 
 use super::conformance::PairSearch;
-use super::ids::StateId;
+use super::diagram::Diagram;
+use super::ids::{InputId, StateId};
 use super::limits::{self, LimitExceeded};
 use super::machine::Machine;
 use super::monitor::{Cancelled, Monitor};
 use super::test_tree::TestTree;
+use super::weights::Weights;
 use equivalence::Equivalence;
 use fates::Fates;
 use site::Site;
@@ -60,6 +65,8 @@ struct Block {
     /// The index of the first.
     start: usize,
     fates: Fates,
+    /// For each column that has any, how many of the mutants that change it are alive.
+    alive: Vec<(InputId, u32)>,
 }
 
 /// Runs `suite` on every mutant that `operators` make of `machine`, on all cores.
@@ -83,13 +90,14 @@ pub fn analyse(
         let (mut follower, mut search) = (Follower::default(), PairSearch::default());
         let (site, mut blocks) = (site(state), Vec::new());
         for operator in operators.iter() {
-            let mut fates = Fates::default();
+            let (mut fates, mut alive) = (Fates::default(), vec![0; machine.column_count()]);
             site.mutants(operator).try_for_each(|mutant| {
                 fates.push(if trace.kills(mutant, &mut follower) {
                     Fate::Dead
                 } else if equivalence.holds(mutant, &mut search) {
                     Fate::Equivalent
                 } else {
+                    mutant.columns(machine).for_each(|input| alive[input.index()] += 1);
                     Fate::Alive
                 });
                 monitor.check()
@@ -97,7 +105,8 @@ pub fn analyse(
             let count = fates.counts.total as u64;
             if count > 0 {
                 monitor.report(done.fetch_add(count, Relaxed) + count, total)?;
-                blocks.push(Block { operator, state, start: 0, fates });
+                let alive = machine.columns().zip(alive).filter(|&(_, count)| count > 0).collect();
+                blocks.push(Block { operator, state, start: 0, fates, alive });
             }
         }
         Ok(blocks)
@@ -184,6 +193,36 @@ impl Analysis {
     pub fn fate(&self, index: usize) -> Fate {
         let block = self.block(index);
         block.fates.get(index - block.start)
+    }
+
+    /// Where the alive mutants cluster in `diagram`, which the machine was compiled from. A state
+    /// counts its own and those of the transitions that leave it.
+    pub fn heat(&self, diagram: &Diagram) -> Weights {
+        let machine = self.machine();
+        let mut of_state = vec![0; machine.state_count()];
+        let mut of_cell = vec![0; machine.state_count() * machine.column_count()];
+        for block in self.blocks.iter() {
+            of_state[block.state.index()] += block.fates.counts.alive as u64;
+            for &(input, count) in &block.alive {
+                of_cell[machine.cell(block.state, input)] += u64::from(count);
+            }
+        }
+        let of_step = |state, input| of_cell[machine.cell(state, input)];
+        Weights::of(diagram, machine, |state| of_state[state.index()], of_step)
+    }
+
+    /// One alive mutant for each step that has any, and for each state that has others.
+    pub fn alive_samples(&self) -> Vec<Mutant> {
+        let site_of = |mutant: &Mutant| (mutant.state, mutant.columns(self.machine()).next());
+        let sample = |block: &Block| {
+            let site = self.site(block);
+            let mutants = site.mutants(block.operator).enumerate();
+            let alive = mutants.filter(|&(index, _)| block.fates.get(index) == Fate::Alive);
+            alive.map(|(_, mutant)| mutant).dedup_by(|a, b| site_of(a) == site_of(b)).collect_vec()
+        };
+        let blocks = self.blocks.par_iter().filter(|block| block.fates.counts.alive > 0);
+        let samples: Vec<_> = blocks.flat_map_iter(sample).collect();
+        samples.into_iter().unique_by(site_of).collect()
     }
 
     fn block(&self, index: usize) -> &Block {

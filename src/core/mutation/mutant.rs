@@ -69,7 +69,7 @@ impl Mutant {
     }
 
     /// The columns that change in the row of [`Self::state`], for a change that is confined to it.
-    pub(super) fn columns(self, machine: &Machine) -> impl Iterator<Item = InputId> {
+    pub fn columns(self, machine: &Machine) -> impl Iterator<Item = InputId> {
         let (first, second, arc) = match self.change {
             Change::MakeInitial | Change::RemoveState | Change::StateOutput(_) => {
                 (None, None, None)
@@ -130,8 +130,9 @@ impl Mutant {
     /// The rows of the active `tests` that kill this mutant, counted from 0.
     pub fn killers(self, machine: &Machine, tests: &[Test]) -> Vec<usize> {
         let mutated = self.over(machine);
-        let kills =
-            |test: &Test| test.active && conformance::fails(machine, &mutated, &test.inputs);
+        let kills = |test: &Test| {
+            test.active && conformance::fails_on(machine, &mutated, &machine.columns_of(test))
+        };
         tests.iter().positions(kills).collect()
     }
 

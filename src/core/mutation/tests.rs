@@ -151,6 +151,37 @@ fn fates_are_those_of_mutants_built_and_run_one_by_one() {
 }
 
 #[test]
+fn contributions_and_heat_follow_from_each_mutants_killers() {
+    let mut rng = Rng::with_seed(7);
+    for _ in 0..300 {
+        let diagram = RandomModel::any(&mut rng, 5, 3).draw(&mut rng);
+        let machine = Machine::compile(&diagram).unwrap();
+        let mut tests = random_tests(&machine, &mut rng, 7, 6);
+        tests.iter_mut().for_each(|test| test.active = rng.u8(..5) > 0);
+        let whole = analysis(&diagram, &tests, Operators::ALL);
+        let killers = (0..whole.len()).map(|i| whole.mutant(i).killers(&machine, &tests));
+        let killers = killers.collect_vec();
+        let found = whole.contributions(&tests, &Monitor::default()).unwrap();
+        let expected = (0..tests.len()).map(|row| Contribution {
+            first: killers.iter().filter(|rows| rows.first() == Some(&row)).count(),
+            alone: killers.iter().filter(|rows| **rows == [row]).count(),
+            cost: TestTree::of_tests(&machine, &tests[..=row]).cost(&machine),
+            score: analysis(&diagram, &tests[..=row], Operators::ALL).counts().score(),
+        });
+        assert_eq!(found, expected.collect_vec(), "{diagram:?} {tests:?}");
+        let alive = with_fate(&whole, Fate::Alive);
+        let of_state = |state| alive.iter().filter(|mutant| mutant.state() == state).count() as u64;
+        assert_eq!(whole.heat(&diagram).vertices, machine.states().map(of_state).collect_vec());
+    }
+}
+
+#[test]
+fn the_heat_is_on_the_transitions_whose_mutants_survive() {
+    let hsi = analysis(&four(), &suite(samples::FOUR_SUITES[5].tests), Operators::ALL);
+    assert_eq!(hsi.heat(&four()).edges, [0, 0, 1, 0, 1, 0, 1, 1]);
+}
+
+#[test]
 fn a_selection_lists_what_passes_its_filter() {
     let mut rng = Rng::with_seed(6);
     let diagram = RandomModel { density: 0.8, ..RandomModel::mealy(40, 4, 2) }.draw(&mut rng);

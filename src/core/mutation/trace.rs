@@ -1,6 +1,6 @@
 //! The model's run of a suite, indexed so that a mutant follows only the steps that it can change.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use super::mutant::{Change, Mutant};
 use crate::core::conformance::Implementation;
@@ -40,6 +40,12 @@ pub(super) struct Follower<'t> {
 impl<'a> Trace<'a> {
     pub fn of_tree(machine: &'a Machine, tree: &TestTree) -> Self {
         let mut steps: Vec<Visit> = Vec::with_capacity(tree.node_count());
+        // Any test of a Moore machine shows its output at reset, and its other probes show nothing.
+        let at_reset = machine.shown(machine.initial()).and(machine.probe());
+        steps.extend(at_reset.filter(|_| tree.node_count() > 1).map(|input| {
+            let from = machine.initial();
+            Visit { from, input, expected: machine.step(from, input), end: 1 }
+        }));
         let mut path = vec![(tree.children(TestTree::ROOT), machine.initial(), None::<usize>)];
         while let Some((children, from, position)) = path.last_mut() {
             let Some((input, child)) = children.next() else {
@@ -50,7 +56,7 @@ impl<'a> Trace<'a> {
                 continue;
             };
             let expected = machine.step(*from, input);
-            if expected.is_specified() {
+            if expected.is_specified() && Some(input) != at_reset {
                 steps.push(Visit { from: *from, input, expected, end: steps.len() as u32 + 1 });
             }
             if let Some(target) = expected.target() {
@@ -58,6 +64,28 @@ impl<'a> Trace<'a> {
             }
         }
         Self::indexed(machine, steps)
+    }
+
+    /// Keeps tests apart and in order, and also returns the positions of each one's columns.
+    pub fn of_words(machine: &'a Machine, words: &[Vec<InputId>]) -> (Self, Vec<Range<u32>>) {
+        let at_reset = machine.shown(machine.initial()).and(machine.probe());
+        let mut steps = Vec::new();
+        let mut add = |columns: &[InputId]| {
+            let (start, end) = (steps.len() as u32, (steps.len() + columns.len()) as u32);
+            let mut from = machine.initial();
+            for &input in columns {
+                let expected = machine.step(from, input);
+                steps.push(Visit { from, input, expected, end });
+                from = expected.target().unwrap_or(from);
+            }
+            start..end
+        };
+        let span = |word: &Vec<InputId>| {
+            add(at_reset.as_slice());
+            add(word)
+        };
+        let spans = words.iter().map(span).collect();
+        (Self::indexed(machine, steps), spans)
     }
 
     fn indexed(machine: &'a Machine, steps: Vec<Visit>) -> Self {
@@ -77,13 +105,14 @@ impl<'a> Trace<'a> {
         self.for_each_kill(mutant, follower, |_| ControlFlow::Break(())).is_break()
     }
 
-    /// Calls `killed` with each position, in order, at which a test first gets another answer.
+    /// Calls `killed` with each position, in order, at which a test first gets another answer, as
+    /// the last of a range that starts where the mutant last was in the model's state.
     #[inline]
     pub fn for_each_kill<'t>(
         &'t self,
         mutant: Mutant,
         follower: &mut Follower<'t>,
-        mut killed: impl FnMut(u32) -> ControlFlow<()>,
+        mut killed: impl FnMut(Range<u32>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let Follower { hits, path } = follower;
         let (machine, mutated) = (self.machine, mutant.over(self.machine));
@@ -103,10 +132,11 @@ impl<'a> Trace<'a> {
             astray(Some(mutated.initial()), Some(machine.initial())),
         ));
 
-        let mut position = 0;
+        let (mut position, mut in_step) = (0, 0);
         while let Some(&(end, state)) = path.last() {
             if state.is_none() {
                 position = next_hit(hits, position).min(end);
+                in_step = position;
             }
             if position == end {
                 path.pop();
@@ -118,7 +148,7 @@ impl<'a> Trace<'a> {
                 path.push((visit.end, astray(actual.target(), visit.expected.target())));
                 position += 1;
             } else {
-                killed(position)?;
+                killed(in_step..position + 1)?;
                 position = visit.end;
             }
         }

@@ -7,7 +7,10 @@ mod builder;
 mod grower;
 mod plan;
 mod repertoire;
+mod resume;
 mod search;
+
+pub use resume::resume;
 
 use super::GenerateError;
 use super::problem::Problem;

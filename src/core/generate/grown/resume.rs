@@ -1,0 +1,81 @@
+//! Growing a suite that a user brings, instead of an empty one.
+
+use itertools::Itertools;
+
+use super::TAILORING;
+use super::grower::{Grower, Style};
+use super::repertoire::Repertoire;
+use crate::core::completeness::best_basis;
+use crate::core::conformance::observable;
+use crate::core::generate::problem::Problem;
+use crate::core::generate::{GenerateError, Options};
+use crate::core::ids::NodeId;
+use crate::core::machine::{Machine, Predecessors};
+use crate::core::monitor::{Cancelled, Monitor};
+use crate::core::prover::Place;
+use crate::core::test_tree::TestTree;
+
+/// The beam's width where no extra states multiply the places to identify.
+const WIDTH: usize = 4;
+
+/// `given`, whose nodes keep their ids, with what the prover's rules lack for the bound.
+pub fn resume(
+    machine: &Machine,
+    given: &TestTree,
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<TestTree, GenerateError> {
+    let problem = &Problem::new(machine, options, monitor)?;
+    let repertoire = Repertoire::tailored(problem, |size| TAILORING * size)?;
+    let predecessors = Predecessors::new(&problem.machine);
+    let width = (problem.extra == 0).then_some(WIDTH);
+    let style = Style { transfers: Some(&predecessors), width, ..Style::CLASSIC };
+
+    // The suite's own basis may be nearly enough, or may lie so deep that a new one is cheaper.
+    let own = best_basis(&problem.machine, given, problem.extra, monitor)?;
+    let mut trees = Vec::new();
+    for basis in [&own[..], &[]] {
+        let mut grower = Grower::new(problem, &repertoire, style, options.seed);
+        for (node, input) in given.steps() {
+            grower.builder.extend(node, [input]);
+        }
+        found(&mut grower, problem, basis)?;
+        close_gaps(&mut grower, problem)?;
+        trees.push(grower.builder.into_tree());
+    }
+    Ok(trees.into_iter().min_by_key(|tree| tree.cost(machine)).unwrap_or_default())
+}
+
+/// Takes `basis`, and the state cover for the states that it lacks.
+fn found(grower: &mut Grower, problem: &Problem, basis: &[NodeId]) -> Result<(), Cancelled> {
+    let mut places = basis.iter().map(|&node| grower.builder.place(node)).collect_vec();
+    places.iter().for_each(|&place| grower.builder.prover.assume_basis(place));
+    for state in problem.machine.states() {
+        problem.monitor.check()?;
+        if grower.builder.prover.basis(state).is_none() {
+            let way = problem.cover.sequence(state).into_iter().flatten();
+            let node = grower.builder.extend(TestTree::ROOT, way);
+            let (place, prover) = (grower.builder.place(node), &grower.builder.prover);
+            let rivals = places.iter().copied().filter(|&other| !prover.are_apart(place, other));
+            grower.separate(place, &rivals.collect_vec());
+            grower.builder.prover.assume_basis(place);
+            places.push(place);
+        }
+    }
+    Ok(())
+}
+
+fn close_gaps(grower: &mut Grower, problem: &Problem) -> Result<(), Cancelled> {
+    let Problem { machine, monitor, .. } = problem;
+    grower.builder.deduce(|prover| prover.propagate(monitor))?;
+    grower.anchor(grower.builder.prover.resolve(Place::ROOT))?;
+    for state in machine.states() {
+        monitor.report(state.0.into(), machine.state_count() as u64)?;
+        for input in observable(machine) {
+            if problem.extra == 0 || grower.builder.prover.step_gap(state, input).is_some() {
+                grower.verify(state, input)?;
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,41 @@
+//! Counts on a machine, carried over to the diagram that it was compiled from.
+
+use rustc_hash::FxHashMap;
+
+use super::diagram::Diagram;
+use super::ids::{InputId, StateId};
+use super::machine::Machine;
+
+/// A count for each state and each transition as drawn, indexed by their ids.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Weights {
+    pub vertices: Vec<u64>,
+    pub edges: Vec<u64>,
+}
+
+impl Weights {
+    /// In a determinised acceptor, each count goes to all the drawn parts that it stands for, and a
+    /// λ-transition has that of its source.
+    pub fn of(
+        diagram: &Diagram,
+        machine: &Machine,
+        of_state: impl Fn(StateId) -> u64,
+        of_step: impl Fn(StateId, InputId) -> u64,
+    ) -> Self {
+        let mut vertices = vec![0; diagram.states.len()];
+        let mut steps = FxHashMap::default();
+        for state in machine.states() {
+            for &vertex in machine.vertices(state) {
+                vertices[vertex.index()] += of_state(state);
+                for input in machine.inputs().filter(|&input| of_step(state, input) > 0) {
+                    *steps.entry((vertex, input)).or_insert(0) += of_step(state, input);
+                }
+            }
+        }
+        let edges = diagram.transitions.iter().map(|t| match machine.input_id(&t.input) {
+            Some(input) => steps.get(&(t.from, input)).copied().unwrap_or(0),
+            None => vertices[t.from.index()],
+        });
+        Self { edges: edges.collect(), vertices }
+    }
+}
