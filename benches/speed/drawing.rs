@@ -1,21 +1,29 @@
 //! Layout, geometry, dragging and pictures.
 
 use fastrand::Rng;
+use flate2::read::GzDecoder;
 use mealybug::core::diagram::{Diagram, State};
 use mealybug::core::ids::VertexId;
 use mealybug::core::samples::RandomModel;
 use mealybug::drawing::layout::place_missing;
 use mealybug::drawing::{Geometry, Style};
-use mealybug::formats::picture;
+use mealybug::formats::{parse_model, picture};
 
-use crate::median;
+use crate::{corpus, median};
+
+const REAL_MODELS: [&str; 4] = [
+    "tls-OpenSSL_1.0.2_server_regular.dot",
+    "mqtt-mosquitto__two_client_will_retain.dot",
+    "tcp-tcp_server_ubuntu_trans.dot",
+    "esm-controller.dot.gz",
+];
 
 pub fn run() {
     let random =
         |states, inputs| RandomModel::mealy(states, inputs, 5).draw(&mut Rng::with_seed(1));
     let joined = |states: u32, target: fn(u32) -> u32| {
-        let mut diagram = Diagram::default();
-        diagram.states = (0..states).map(|index| State::named(format!("s{index}"))).collect();
+        let named = (0..states).map(|index| State::named(format!("s{index}")));
+        let mut diagram = Diagram { states: named.collect(), ..Diagram::default() };
         for from in 1..states {
             diagram.add_transition(VertexId(target(from)), "a", "0", VertexId(from));
         }
@@ -29,6 +37,16 @@ pub fn run() {
     row("random, 100,000 states", random(100_000, 5));
     row("chain, 100,000 states", joined(100_000, |state| state - 1));
     row("star, 100,000 states", joined(100_000, |_| 0));
+    for name in REAL_MODELS {
+        let Some(path) = corpus(&format!("protocols/{name}")) else { return };
+        let bytes = std::fs::read(path).expect("the corpus has the model");
+        let text = match name.ends_with(".gz") {
+            true => std::io::read_to_string(GzDecoder::new(&bytes[..])),
+            false => std::io::read_to_string(&bytes[..]),
+        };
+        let read = parse_model("model.dot", &text.expect("it is text")).expect("it is a model");
+        row(name, (*read.value.diagram).clone());
+    }
 }
 
 fn row(name: &str, unplaced: Diagram) {

@@ -27,8 +27,12 @@ pub use self::style::Style;
 use crate::core::diagram::{Diagram, Point};
 use crate::core::ids::VertexId;
 
+/// The edge of the canvas. It keeps the squares of distances finite.
+const FURTHEST: f32 = 1e9;
+
 pub fn pos(point: Point) -> Pos2 {
     Pos2::new(point.x, point.y)
+        .clamp(Pos2::new(-FURTHEST, -FURTHEST), Pos2::new(FURTHEST, FURTHEST))
 }
 
 pub fn point(pos: Pos2) -> Point {

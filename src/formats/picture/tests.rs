@@ -103,6 +103,16 @@ fn a_pdf_embeds_its_font_with_a_map_back_to_text() {
 }
 
 #[test]
+fn absurd_coordinates_give_finite_pictures() {
+    let (mut diagram, style) = (apart(Vec2::new(f32::MAX, -1e30)), Style::unfolded());
+    diagram.bends.insert(diagram.transitions[0].arc(), Point { x: 1e35, y: 1e35 });
+    for text in [svg(&diagram, &style), tikz(&diagram, &style)] {
+        assert!(!text.contains("NaN") && !text.contains("inf"), "{text}");
+    }
+    assert!(matches!(png(&diagram, &style), Err(PictureError::TooLarge { .. })));
+}
+
+#[test]
 fn an_empty_diagram_makes_a_blank_picture() {
     let (diagram, style) = (Diagram::default(), Style::unfolded());
     assert!(svg_texts(&svg(&diagram, &style)).is_empty());
