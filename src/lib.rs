@@ -3,4 +3,5 @@
 pub mod cli;
 pub mod core;
 pub mod drawing;
+pub mod execute;
 pub mod formats;

@@ -1,8 +1,10 @@
 //! The command line: arguments in; text or JSON out.
 
 mod check;
+mod compare;
 mod context;
 mod convert;
+mod generate;
 mod run;
 
 use std::io::{self, BufWriter, Write};
@@ -31,6 +33,8 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Check),
+    Generate(generate::Generate),
+    Compare(compare::Compare),
     Run(run::Run),
     Convert(convert::Convert),
 }
@@ -39,6 +43,8 @@ impl Command {
     fn run(self, context: &mut Context) -> Outcome {
         match self {
             Self::Check(command) => command.run(context),
+            Self::Generate(command) => command.run(context),
+            Self::Compare(command) => command.run(context),
             Self::Run(command) => command.run(context),
             Self::Convert(command) => command.run(context),
         }

@@ -1,18 +1,24 @@
 //! Test suites from a machine, by any method of the one table in [`Method`].
 
+mod compare;
 mod coverage;
 mod error;
+mod explain;
 mod grown;
 mod method;
 mod problem;
 mod product;
+mod roles;
 #[cfg(test)]
 mod tests;
 mod tour;
 
+pub use compare::{Comparison, Figures};
 pub use error::{GenerateError, Remedy};
+pub use explain::{Explanation, answers};
 pub use grown::resume;
 pub use method::{Method, Setting};
+pub use roles::{Role, roles};
 
 use super::document::Bound;
 use super::machine::Machine;

@@ -99,6 +99,11 @@ impl<'a> Problem<'a> {
         })
     }
 
+    /// For each state, the one of the model that it stands for.
+    pub fn originals(&self) -> &[StateId] {
+        &self.originals
+    }
+
     /// The model's own states for `states`, and their names.
     pub fn blame(&self, states: &[StateId]) -> (Vec<StateId>, String) {
         let originals = states.iter().map(|state| self.originals[state.index()]).collect();

@@ -41,13 +41,7 @@ pub fn hsi(problem: &Problem) -> Result<TestTree, GenerateError> {
 
 /// HSI with the paths of an adaptive distinguishing sequence (Lee and Yannakakis, 1994).
 pub fn ads(problem: &Problem) -> Result<TestTree, GenerateError> {
-    problem.require_fully_specified()?;
-    let Problem { machine, monitor, .. } = problem;
-    let tree = AdaptiveTree::new(machine, monitor)?.map_err(|stuck| {
-        let (states, names) = problem.blame(&stuck);
-        GenerateError::NoAds { states, names }
-    })?;
-    let identifiers = adaptive_identifiers(machine, &tree, &problem.prices(), monitor)?;
+    let identifiers = adaptive(problem)?;
     product(problem, |state, _| &identifiers[state.index()])
 }
 
@@ -76,7 +70,17 @@ pub fn uiov(problem: &Problem) -> Result<TestTree, GenerateError> {
     product(problem, |state, is_last| if is_last { &own[state.index()] } else { &all })
 }
 
-fn characterising_set(problem: &Problem) -> Result<CharacterisingSet, GenerateError> {
+pub fn adaptive(problem: &Problem) -> Result<Identifiers, GenerateError> {
+    problem.require_fully_specified()?;
+    let Problem { machine, monitor, .. } = problem;
+    let tree = AdaptiveTree::new(machine, monitor)?.map_err(|stuck| {
+        let (states, names) = problem.blame(&stuck);
+        GenerateError::NoAds { states, names }
+    })?;
+    Ok(adaptive_identifiers(machine, &tree, &problem.prices(), monitor)?)
+}
+
+pub fn characterising_set(problem: &Problem) -> Result<CharacterisingSet, GenerateError> {
     problem.require_fully_specified()?;
     let tree = SplittingTree::new(&problem.machine);
     Ok(CharacterisingSet::new(&problem.machine, &tree, problem.monitor)?)
@@ -144,7 +148,7 @@ fn product<'w>(
 }
 
 /// Adds `word` after a node that reaches a state, as far as the test can go.
-pub fn add_word(
+fn add_word(
     machine: &Machine,
     tree: &mut TestTree,
     (node, state): (NodeId, StateId),

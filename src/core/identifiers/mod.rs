@@ -4,9 +4,13 @@
 //! is cut where a state refuses it, and an acceptor's may end in the probe.
 
 mod adaptive;
+mod breadth_first;
 mod characterising;
 mod harmonised;
 mod pairwise;
+mod preset;
+#[cfg(test)]
+mod tests;
 mod uio;
 
 use std::hash::Hasher;
@@ -18,6 +22,7 @@ pub use adaptive::AdaptiveTree;
 pub use characterising::CharacterisingSet;
 pub use harmonised::{Prices, adaptive_identifiers, harmonised_identifiers};
 pub use pairwise::pairwise_identifiers;
+pub use preset::{distinguishing_sequence, synchronising_sequence};
 pub use uio::uios;
 
 use super::ids::{InputId, StateId};
@@ -37,6 +42,16 @@ pub enum Search<T> {
     Impossible,
     /// The budget ran out first.
     NotFound,
+}
+
+impl<T> Search<T> {
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Search<U> {
+        match self {
+            Self::Found(found) => Search::Found(change(found)),
+            Self::Impossible => Search::Impossible,
+            Self::NotFound => Search::NotFound,
+        }
+    }
 }
 
 /// How many steps of `word` it takes for `a` and `b` to answer differently, if they ever do while

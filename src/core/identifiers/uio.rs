@@ -1,19 +1,14 @@
 //! Unique input/output sequences (Sabnani and Dahbura, 1988): one word that separates a state from
-//! all others. Whether there is one is PSPACE-complete, so the search has a budget.
-
-use std::collections::VecDeque;
+//! all others.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
+use super::breadth_first::{Progress, shortest_words};
 use super::{Search, Word, rivals};
 use crate::core::ids::{InputId, StateId};
 use crate::core::machine::Machine;
 use crate::core::monitor::{Cancelled, Monitor};
 use crate::core::test_tree::TestTree;
-
-/// Steps of rival states that one search may try.
-const BUDGET: usize = 3_000_000;
 
 /// A shortest UIO for each state. Ties go to the word that shares most with the others.
 pub fn uios(machine: &Machine, monitor: &Monitor) -> Result<Vec<Search<Word>>, Cancelled> {
@@ -37,47 +32,31 @@ pub fn uios(machine: &Machine, monitor: &Monitor) -> Result<Vec<Search<Word>>, C
         let end = prefixes.extend(TestTree::ROOT, word.iter().copied());
         counts.get(end.index()).copied()
     };
-    let pick = |search: Search<Vec<Word>>| match search {
-        Search::Found(words) => {
-            Search::Found(words.into_iter().max_by_key(&mut popularity).unwrap_or_default())
-        }
-        Search::Impossible => Search::Impossible,
-        Search::NotFound => Search::NotFound,
+    let pick = |search: Search<Vec<Word>>| {
+        search.map(|words| words.into_iter().max_by_key(&mut popularity).unwrap_or_default())
     };
     Ok(searches.into_iter().map(pick).collect())
 }
 
-/// Some UIOs that differ in their last input. Searches breadth first over where a word has taken
-/// the state and the rivals that have answered alike.
+/// A situation is where a word has taken the state, and the rivals that have answered alike.
 fn shortest(machine: &Machine, state: StateId) -> Search<Vec<Word>> {
     let start = (state, rivals(machine, state).collect::<Vec<_>>());
     if start.1.is_empty() {
         return Search::Found(vec![Word::new()]);
     }
-    let mut words = TestTree::default();
-    let mut seen = FxHashSet::from_iter([start.clone()]);
-    let mut open = VecDeque::from([(TestTree::ROOT, start)]);
-    let mut work = 0;
-    while let Some((node, (own, rivals))) = open.pop_front() {
-        let mut found = Vec::new();
-        for input in machine.columns() {
-            work += rivals.len();
-            let Some(left) = unseparated(machine, own, &rivals, input) else { continue };
-            if left.is_empty() {
-                found.push([words.sequence(node), vec![input]].concat());
-            } else if let Some(after) = machine.step(own, input).target().map(|to| (to, left))
-                && seen.insert(after.clone())
-            {
-                open.push_back((words.add_child(node, input), after));
-            }
-        }
-        if !found.is_empty() {
-            return Search::Found(found);
-        } else if work > BUDGET {
-            return Search::NotFound;
-        }
-    }
-    Search::Impossible
+    shortest_words(
+        machine,
+        start,
+        |situation| situation.1.len(),
+        |(own, rivals), input| match (
+            unseparated(machine, *own, rivals, input),
+            machine.step(*own, input).target(),
+        ) {
+            (Some(left), _) if left.is_empty() => Progress::Done,
+            (Some(left), Some(target)) => Progress::On((target, left)),
+            _ => Progress::Hopeless,
+        },
+    )
 }
 
 /// The targets of the `rivals` that answer `input` as `own` does; `None` if one is lost for good.

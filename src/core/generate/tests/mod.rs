@@ -1,5 +1,6 @@
 mod coverage;
 mod exhaustive;
+mod explain;
 
 use itertools::Itertools;
 

@@ -1,0 +1,178 @@
+//! `mealybug generate`
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use itertools::Itertools;
+
+use super::context::{BoundArgs, Context, SuiteOutput, warn};
+use super::{Failure, Outcome, Verdict};
+use crate::core::completeness;
+use crate::core::generate::{self, GenerateError, Method, Options, Remedy, Setting};
+use crate::core::monitor::Monitor;
+use crate::core::words::{counted, grouped};
+use crate::execute::{DEFAULT_TIME_LIMIT, ExternalMethod, methods_folder};
+use crate::formats::Suite;
+
+/// Make a test suite for a model
+#[derive(Args)]
+pub struct Generate {
+    /// A model in any format that Mealybug reads
+    model: PathBuf,
+    #[arg(long, short, help = method_help(), long_help = method_list())]
+    method: Option<String>,
+    #[command(flatten)]
+    choices: Choices,
+    /// How long an external method may run
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    timeout: Option<Duration>,
+    #[command(flatten)]
+    output: SuiteOutput,
+}
+
+/// What the methods can be told.
+#[derive(Args)]
+pub struct Choices {
+    #[command(flatten)]
+    bound: BoundArgs,
+    /// How long compact searches for a cheaper suite, as a multiple of the usual [default: 1]
+    #[arg(long, value_name = "E", value_parser = parse_effort)]
+    effort: Option<f32>,
+    /// Decides the random choices; the same seed gives the same suite [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// The most inputs in one test of a tour, a switch cover or a random walk
+    #[arg(long, value_name = "L", value_parser = clap::value_parser!(u32).range(1..))]
+    max_length: Option<u32>,
+    /// How many random walks to take [default: one for each state, and at least 10]
+    #[arg(long, value_name = "N")]
+    walks: Option<u32>,
+}
+
+fn method_help() -> String {
+    "The method [default: compact for a model with outputs, or else tour]".into()
+}
+
+fn method_list() -> String {
+    let lines = Method::ALL.map(|method| format!("{:17} {}", method.name(), method.summary()));
+    let folder =
+        methods_folder().map_or("the Methods folder".into(), |it| it.display().to_string());
+    format!(
+        "{}\n\n{}\n\nOr the name of a program or .jar in {folder}",
+        method_help(),
+        lines.join("\n")
+    )
+}
+
+fn parse_effort(text: &str) -> Result<f32, &'static str> {
+    let effort = text.parse().ok().filter(|effort: &f32| effort.is_finite() && *effort >= 0.0);
+    effort.ok_or("give a number, 0 or more")
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or("give a number of seconds above 0")
+}
+
+impl Choices {
+    pub fn options(&self) -> Options {
+        let usual = Options::default();
+        Options {
+            bound: self.bound.or(usual.bound),
+            effort: self.effort.unwrap_or(usual.effort),
+            seed: self.seed.unwrap_or(usual.seed),
+            max_length: self.max_length,
+            walks: self.walks,
+        }
+    }
+
+    /// Warns of a choice that would change the suite if `method` heeded it.
+    fn warn_of_unused(&self, method: Method) {
+        let bound = self.options().bound;
+        for (is_given, setting, what) in [
+            (bound != Options::default().bound, Setting::Bound, "bound on the states"),
+            (self.max_length.is_some(), Setting::MaxLength, "--max-length"),
+            (self.walks.is_some(), Setting::Walks, "--walks"),
+        ] {
+            if is_given && !method.uses(setting) {
+                tracing::warn!("the method {} takes no {what}", method.name());
+            }
+        }
+    }
+}
+
+impl Generate {
+    pub fn run(self, context: &mut Context) -> Outcome {
+        let method = match self.method.as_deref().map(|name| Method::from_name(name).ok_or(name)) {
+            Some(Err(name)) => return self.run_external(&external(name)?, context),
+            other => other.and_then(Result::ok),
+        };
+        let (_, machine) = context.machine(&self.model)?;
+        let method = method.unwrap_or(Method::default_for(&machine));
+        self.choices.warn_of_unused(method);
+        let generated =
+            generate::generate(&machine, method, &self.choices.options(), &Monitor::default())
+                .map_err(|error| format!("{}: {error}{}", self.model.display(), hint(&error)))?;
+        warn(&self.model, &generated.notes);
+        let mut suite = Suite::of_tree(&generated.tree, &machine, &context.options.separator);
+        (suite.method, suite.complete_up_to) = (Some(method.name()), generated.complete_up_to);
+        suite.details.insert("notes".into(), generated.notes.clone().into());
+        context.put_suite(&suite, &self.output)?;
+        summarise(method.name(), &suite);
+        Ok(Verdict::Good)
+    }
+
+    fn run_external(&self, method: &ExternalMethod, context: &mut Context) -> Outcome {
+        let (document, machine) = context.machine(&self.model)?;
+        let (bound, limit) =
+            (self.choices.options().bound, self.timeout.unwrap_or(DEFAULT_TIME_LIMIT));
+        let result = method.run((&document.diagram, &machine), bound, limit, &Monitor::default());
+        let result = result.map_err(|error| format!("{}: {error}", method.name()))?;
+        warn(method.name().as_ref(), &result.warnings);
+        let completeness::Completeness { bound, verdict } = &result.completeness;
+        let mut suite = Suite::of_rows(&result.tests, Some(&machine), &context.options.separator);
+        suite.method = Some(method.name());
+        suite.complete_up_to = (*verdict == completeness::Verdict::Complete).then_some(*bound);
+        suite.details.insert("verdict".into(), verdict.name().into());
+        context.put_suite(&suite, &self.output)?;
+        summarise(method.name(), &suite);
+        if suite.complete_up_to.is_none() {
+            tracing::warn!(
+                "up to {}, the verdict is: {}",
+                counted(*bound, "state"),
+                verdict.name()
+            );
+        }
+        Ok(Verdict::Good)
+    }
+}
+
+fn external(name: &str) -> Result<ExternalMethod, Failure> {
+    let all = methods_folder().map(|folder| ExternalMethod::all_in(&folder)).unwrap_or_default();
+    all.iter().find(|method| method.name() == name).cloned().ok_or_else(|| {
+        let own = Method::ALL.into_iter().map(|method| method.name());
+        let names = own.map(String::from).chain(all.iter().map(|it| it.name().into())).join(", ");
+        format!("there is no method `{name}`, only {names}").into()
+    })
+}
+
+/// The option that applies the error's remedy.
+fn hint(error: &GenerateError) -> String {
+    match error.remedy() {
+        Some(Remedy::AutoComplete) => " (try --auto-complete)".into(),
+        Some(Remedy::LowerBound(states)) => format!(" (try --max-states {states})"),
+        Some(Remedy::UseMethod(method)) => format!(" (try --method {})", method.name()),
+        None => String::new(),
+    }
+}
+
+fn summarise(method: &str, suite: &Suite) {
+    let guarantee =
+        suite.complete_up_to.map(|most| format!("complete up to {}", counted(most, "state")));
+    tracing::info!(
+        "{method}: cost {}, {}",
+        grouped(suite.cost().unwrap_or(0)),
+        guarantee.as_deref().unwrap_or("no guarantee")
+    );
+}
