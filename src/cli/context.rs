@@ -130,7 +130,7 @@ impl Context {
         let (document, machine) = self.machine(&files.model)?;
         let session = match &files.suite {
             None => self.session(&files.model, &document)?,
-            Some(path) if Format::for_path(path, Holds::Model).is_some_and(Format::is_native) => {
+            Some(path) if Format::is_native_path(path) => {
                 self.session(path, &formats::read_model(path)?.value)?
             }
             Some(_) if self.options.session.is_some() => {

@@ -224,6 +224,13 @@ pub fn state_keys(
     keys.collect()
 }
 
+/// Whether `name` is a word in ASCII or a whole number, which any syntax takes as an id.
+pub fn is_identifier(name: &str) -> bool {
+    let is_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && name.starts_with(|first: char| !first.is_ascii_digit());
+    is_word || name.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 /// Each state's name, made distinct, for formats that know a state by its name alone.
 pub fn distinct_names(diagram: &Diagram) -> Vec<Symbol> {
     state_keys(diagram, |_| true, |name, number| format!("{name}_{number}"))

@@ -6,14 +6,12 @@ use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
-use super::Error;
+use super::{Error, Position};
 use crate::core::limits;
 
 /// The text of a file: UTF-8, or UTF-16 with a byte order mark.
 pub fn read_text(path: &Path) -> Result<String, Error> {
-    decode(read_bytes(path)?).ok_or_else(|| {
-        Error::new(path, "this is not UTF-8 or UTF-16 text; if it is text, save it as UTF-8")
-    })
+    decode(path, read_bytes(path)?)
 }
 
 pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
@@ -31,9 +29,14 @@ pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
     read().map_err(|cause: io::Error| Error::new(path, format!("cannot be read: {cause}")))
 }
 
-fn decode(bytes: Vec<u8>) -> Option<String> {
+pub(super) fn decode(path: &Path, bytes: Vec<u8>) -> Result<String, Error> {
     let (text, _, had_errors) = encoding_rs::UTF_8.decode(&bytes);
-    (!had_errors).then(|| text.into_owned())
+    if had_errors {
+        let position = text.find('\u{fffd}').map(|offset| Position::of_offset(&text, offset));
+        let cause = "this is not UTF-8 or UTF-16 text; if it is text, save it as UTF-8";
+        return Err(Error { position, ..Error::new(path, cause) });
+    }
+    Ok(text.into_owned())
 }
 
 /// Replaces the file with `bytes`, or else leaves it as it was.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::error::{Fault, excerpt};
+use crate::core::diagram::{Diagram, Kind};
 use crate::core::notation::{quoted, quoted_if, unquote};
 
 /// Splits a label at its first ` / `, or else at its first `/`, and trims both parts.
@@ -61,10 +62,24 @@ pub fn name(text: &str) -> Result<Cow<'_, str>, Fault> {
 
 /// A [`name`] where a bare λ is no symbol.
 pub fn symbol(text: &str) -> Result<Cow<'_, str>, Fault> {
-    if text.trim() == LAMBDA { Ok("".into()) } else { name(text) }
+    if is_lambda(text.trim()) { Ok("".into()) } else { name(text) }
 }
 
 pub const LAMBDA: &str = "λ";
+
+/// Whether a bare `text` stands for no symbol.
+pub fn is_lambda(text: &str) -> bool {
+    matches!(text, LAMBDA | "ε")
+}
+
+/// Whether the labels of `diagram` have an output part. It tells a reader the kind of model.
+pub fn shows_outputs(diagram: &Diagram) -> bool {
+    match diagram.kind {
+        Kind::Mealy => true,
+        Kind::Moore => false,
+        Kind::Acceptor => !diagram.outputs().is_empty(),
+    }
+}
 
 /// `name` as [`name`] reads it, in a text that is [`cut`] at `marks`.
 pub fn spell_name<'a>(name: &'a str, marks: &[&str]) -> Cow<'a, str> {
@@ -75,7 +90,7 @@ pub fn spell_name<'a>(name: &'a str, marks: &[&str]) -> Cow<'a, str> {
 pub fn spell_symbol<'a>(symbol: &'a str, marks: &[&str]) -> Cow<'a, str> {
     match symbol {
         "" => LAMBDA.into(),
-        LAMBDA => quoted(symbol).into(),
+        _ if is_lambda(symbol) => quoted(symbol).into(),
         _ => spell_name(symbol, marks),
     }
 }

@@ -2,19 +2,25 @@
 
 mod arrows;
 mod builder;
+mod document_file;
 mod dot;
 mod each;
+mod entities;
 mod error;
 mod files;
 mod jflap;
+mod kiss2;
 mod label;
 mod losses;
 mod mbug;
+mod mermaid;
 pub mod picture;
 mod recognise;
+mod recovery;
 mod registry;
 mod sheet;
 mod suite;
+mod table;
 mod xml;
 
 use std::borrow::Cow;
@@ -22,8 +28,10 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
+pub use self::document_file::{DocumentFile, SaveError};
 pub use self::error::{Error, Position};
 pub use self::files::{read_text, write_file, write_with};
+pub use self::recovery::{Abandoned, Autosave};
 pub use self::registry::{FORMATS, Format, Holds, NATIVE_EXTENSION};
 pub use self::suite::Suite;
 
@@ -66,7 +74,7 @@ pub fn parse_model(file_name: impl AsRef<Path>, text: &str) -> Result<Read<Docum
         Content::Model(codec) => (codec.read)(text),
         other => Err(other.instead_of("a model")),
     };
-    let is_native = Format::for_path(file, Holds::Model).is_some_and(Format::is_native);
+    let is_native = Format::is_native_path(file);
     read.map(|read| Read { is_native, ..read }).map_err(|fault| fault.into_error(file, text))
 }
 
@@ -95,7 +103,7 @@ pub fn parse_suite(
 /// neither counts as a model, so that reading it says what it is.
 pub fn holds(path: &Path) -> Result<Holds, Error> {
     Ok(match recognise::content(path, &with_line_feeds(&read_text(path)?)) {
-        Content::Suite(_) | Content::Plain => Holds::Suite,
+        Content::Suite(_) | Content::Sheet(_) | Content::Plain => Holds::Suite,
         Content::Model(_) | Content::Empty | Content::Foreign(_) => Holds::Model,
     })
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::error::Fault;
 use super::registry::{self, Codec, Format, Holds, ModelCodec, SuiteCodec};
-use super::{arrows, dot};
+use super::{arrows, dot, kiss2, mermaid, table};
 
 /// How many lines with text are looked at.
 const SAMPLE_LINES: usize = 50;
@@ -13,6 +13,8 @@ const SAMPLE_LINES: usize = 50;
 pub enum Content {
     Model(&'static ModelCodec),
     Suite(&'static SuiteCodec),
+    /// A spreadsheet without the header of a model.
+    Sheet(&'static SuiteCodec),
     /// Nothing but blanks.
     Empty,
     /// Lines in no known syntax, which may well be tests.
@@ -27,6 +29,7 @@ impl Content {
         Fault::new(match self {
             Self::Model(_) => format!("this is a model, not {wanted}"),
             Self::Suite(_) => format!("this is a test suite, not {wanted}"),
+            Self::Sheet(_) => table::NO_HEADER.to_owned(),
             Self::Empty => "the file is empty".to_owned(),
             Self::Plain => format!(
                 "this is not {wanted} in any format that Mealybug reads; \
@@ -46,6 +49,9 @@ pub fn content(file: &Path, text: &str) -> Content {
         _ if text.contains('\0') => Content::Foreign("binary, or UTF-16 without a byte order mark"),
         [Some(Codec::Model(codec)), None] if tells => Content::Model(codec),
         [None, Some(Codec::Suite(codec))] if tells => Content::Suite(codec),
+        [Some(Codec::Model(model)), Some(Codec::Suite(suite))] if tells => {
+            if table::is_model(text) { Content::Model(model) } else { Content::Sheet(suite) }
+        }
         [model, suite] => match (of_text(text), model, suite) {
             (Content::Plain, Some(Codec::Model(codec)), None) => Content::Model(codec),
             (Content::Plain, None, Some(Codec::Suite(codec))) => Content::Suite(codec),
@@ -68,11 +74,17 @@ fn of_text(text: &str) -> Content {
         Content::Model(&registry::MBUG)
     } else if start.starts_with('{') && start[1..].trim_start().starts_with('"') {
         Content::Suite(&registry::JSON)
+    } else if mermaid::is_diagram(text) {
+        Content::Model(&registry::MERMAID)
+    } else if lines().any(kiss2::is_directive) {
+        Content::Model(&registry::KISS2)
     } else if has("@startuml") {
         Content::Foreign("a PlantUML diagram")
     } else if lines().any(arrows::is_transition) {
         Content::Model(&registry::ARROWS)
-    } else if lines().filter(|line| is_parameter(line)).count() > 1 {
+    } else if table::is_model(text) {
+        Content::Model(&registry::CSV_LIST)
+    } else if lines().filter(|line| is_parameter(line)).count() > 1 || has("IF [") {
         Content::Foreign("a PICT model of parameters")
     } else if lines().filter(|line| is_production(line)).count() > 1 {
         Content::Foreign("a grammar")
@@ -85,9 +97,7 @@ fn of_text(text: &str) -> Content {
 
 /// `Name: one, two`
 fn is_parameter(line: &str) -> bool {
-    line.split_once(':').is_some_and(|(name, values)| {
-        !name.contains(',') && values.starts_with([' ', '\t']) && values.contains(',')
-    })
+    line.split_once(':').is_some_and(|(name, values)| !name.contains(',') && values.contains(','))
 }
 
 /// `S -> aSb | λ`

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::builder::Warnings;
 use super::error::{Error, Fault};
 use super::suite::{self, Importer, Suite};
-use super::{Read, arrows, dot, jflap, mbug, picture};
+use super::{Read, arrows, dot, jflap, kiss2, mbug, mermaid, picture, table};
 use crate::core::diagram::Diagram;
 use crate::core::document::Document;
 use crate::drawing::Style;
@@ -61,6 +61,12 @@ pub(super) const JFLAP: ModelCodec =
     ModelCodec { needs_positions: true, ..model(jflap::read, Some(jflap::write)) };
 pub(super) const DOT: ModelCodec = model(dot::read, Some(dot::write));
 pub(super) const ARROWS: ModelCodec = model(arrows::read, Some(arrows::write));
+pub(super) const MERMAID: ModelCodec = model(mermaid::read, Some(mermaid::write));
+pub(super) const KISS2: ModelCodec = model(kiss2::read, None);
+pub(super) const CSV_LIST: ModelCodec = model(table::read, Some(table::list::write::<b','>));
+const TSV_LIST: ModelCodec = model(table::read, Some(table::list::write::<b'\t'>));
+const CSV_GRID: ModelCodec = model(table::read, Some(table::grid::write::<b','>));
+const TSV_GRID: ModelCodec = model(table::read, Some(table::grid::write::<b'\t'>));
 
 pub(super) const TEXT: SuiteCodec =
     SuiteCodec { read: suite::text::read, write: suite::text::write };
@@ -80,6 +86,12 @@ pub static FORMATS: &[Format] = &[
     format("JFLAP 8", &["jflap"], Codec::Model(&model(jflap::read, None))),
     format("Graphviz DOT", &["dot", "gv"], Codec::Model(&DOT)),
     format("Transitions as text", &["txt", "fsm", "kk"], Codec::Model(&ARROWS)),
+    format("Transition list as CSV", &["csv"], Codec::Model(&CSV_LIST)),
+    format("Transition list as TSV", &["tsv"], Codec::Model(&TSV_LIST)),
+    format("Transition table as CSV", &["table.csv"], Codec::Model(&CSV_GRID)),
+    format("Transition table as TSV", &["table.tsv"], Codec::Model(&TSV_GRID)),
+    format("Mermaid state diagram", &["mmd", "mermaid"], Codec::Model(&MERMAID)),
+    format("KISS2", &["kiss2", "kiss"], Codec::Model(&KISS2)),
     format("Tests as text", &["txt", "test"], Codec::Suite(&TEXT)),
     format("Tests as CSV", &["csv"], Codec::Suite(&CSV)),
     format("Tests as TSV", &["tsv"], Codec::Suite(&TSV)),
@@ -122,6 +134,10 @@ impl Format {
 
     pub fn is_native(&self) -> bool {
         self.extensions == [NATIVE_EXTENSION]
+    }
+
+    pub fn is_native_path(path: &Path) -> bool {
+        Self::for_path(path, Holds::Model).is_some_and(Self::is_native)
     }
 
     /// The format with the longest extension that ends the file's name, in any case.

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::io::Write;
 
-use super::error::Fault;
+use super::builder::Warnings;
+use super::error::{Fault, excerpt};
 use crate::core::limits::Limit;
 use crate::core::notation::quoted;
 
@@ -32,8 +33,26 @@ impl<'a> Row<'a> {
 
     /// The first column headed by one of `names`, ignoring case, spaces and punctuation.
     pub fn column(&self, names: &[&str]) -> Option<usize> {
-        let key = |cell: &str| cell.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
         names.iter().find_map(|&name| self.cells().position(|cell| key(cell) == name))
+    }
+
+    /// Refuses a row with text beyond the columns of `header`.
+    pub fn check_width(&self, header: &Row) -> Result<(), Fault> {
+        let width = header.cells.len();
+        let cause = "this row has more cells than the header; put a cell with a comma in quotes";
+        match self.cells().skip(width).position(|cell| !cell.is_empty()) {
+            Some(extra) => Err(self.place(width + extra, Fault::new(cause))),
+            None => Ok(()),
+        }
+    }
+
+    /// Lists the columns of this header that are not read.
+    pub fn warn_of_unread(&self, is_read: impl Fn(usize) -> bool, warnings: &mut Warnings) {
+        for (column, name) in self.cells().enumerate() {
+            if !name.is_empty() && !is_read(column) {
+                warnings.about("columns were skipped", name);
+            }
+        }
     }
 
     /// Places `fault` at the start of a cell.
@@ -54,18 +73,22 @@ impl<'a> Row<'a> {
             "yes" | "y" | "true" | "1" | "x" | "on" | "*" | "✓" => Ok(Some(true)),
             "no" | "n" | "false" | "0" | "off" | "-" => Ok(Some(false)),
             _ => {
-                let cause =
-                    format!("{} is neither yes nor no", super::error::excerpt(self.cell(column)));
+                let cause = format!("{} is neither yes nor no", excerpt(self.cell(column)));
                 Err(self.place(column.unwrap_or(0), Fault::new(cause)))
             }
         }
     }
 }
 
+/// A heading as it is looked up. One in quotes is a symbol, and matches no name.
+pub fn key(heading: &str) -> String {
+    heading.to_lowercase().replace(|letter: char| !letter.is_alphanumeric() && letter != '"', "")
+}
+
 /// The rows of a text, from its header on.
 pub struct Sheet<'a> {
     /// The lines above the header.
-    pub titles: Vec<&'a str>,
+    titles: Vec<&'a str>,
     pub header: Row<'a>,
     pub rows: Rows<'a>,
 }
@@ -94,6 +117,12 @@ impl<'a> Sheet<'a> {
             titles.filter(|title| !title.trim_start_matches('"').starts_with("sep=")).collect();
         Some(Self { titles, header: rows.next()?.ok()?, rows })
     }
+
+    pub fn warn_of_titles(&self, warnings: &mut Warnings) {
+        for title in &self.titles {
+            warnings.about("rows above the header were skipped", title);
+        }
+    }
 }
 
 impl<'a> Rows<'a> {
@@ -103,18 +132,26 @@ impl<'a> Rows<'a> {
         Self { text, reader: options.from_reader(text.as_bytes()), delimiter }
     }
 
+    /// The rows still to come, for another pass over them.
+    pub fn restarted(&self) -> Self {
+        Self::new(&self.text[self.offset()..], self.delimiter)
+    }
+
+    fn offset(&self) -> usize {
+        self.text.floor_char_boundary(self.reader.position().byte() as usize)
+    }
+
     fn read(&mut self) -> Result<Option<Row<'a>>, Fault> {
         let mut cells = csv::StringRecord::new();
         loop {
-            let start = self.text.floor_char_boundary(self.reader.position().byte() as usize);
+            let start = self.offset();
             let rest = self.text[start..].trim_start_matches(['\r', '\n']);
             let length = rest.find('\n').unwrap_or(rest.len());
             ROW_BYTES.check(length as u64).map_err(|limit| Fault::at(rest, limit))?;
             if !self.reader.read_record(&mut cells).map_err(|error| Fault::at(rest, error))? {
                 return Ok(None);
             }
-            let end = self.text.floor_char_boundary(self.reader.position().byte() as usize);
-            let text = self.text[start..end].trim_matches(['\r', '\n']);
+            let text = self.text[start..self.offset()].trim_matches(['\r', '\n']);
             if text.contains('\n') && text.matches('"').count() % 2 == 1 {
                 return Err(Fault::at(text, "a quotation mark in this row is not closed"));
             } else if cells.iter().any(|cell| !cell.is_empty()) {

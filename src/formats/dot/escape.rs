@@ -5,48 +5,11 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use super::parser::Value;
-
-const ENTITIES: [(&str, char); 9] = [
-    ("amp", '&'),
-    ("lt", '<'),
-    ("gt", '>'),
-    ("quot", '"'),
-    ("apos", '\''),
-    ("nbsp", '\u{a0}'),
-    ("lambda", 'λ'),
-    ("epsilon", 'ε'),
-    ("rarr", '→'),
-];
-
-/// The character for the reference with which `text` starts, and the text after it.
-fn reference(text: &str) -> Option<(char, &str)> {
-    const LONGEST: usize = 10;
-    let end = text.bytes().take(LONGEST).position(|byte| byte == b';')?;
-    let name = text[..end].strip_prefix('&')?;
-    let letter = match name.strip_prefix('#') {
-        Some(number) => char::from_u32(match number.strip_prefix(['x', 'X']) {
-            Some(hex) => u32::from_str_radix(hex, 16).ok()?,
-            None => number.parse().ok()?,
-        })?,
-        None => ENTITIES.iter().find(|entity| entity.0 == name)?.1,
-    };
-    Some((letter, &text[end + 1..]))
-}
+use crate::formats::entities;
 
 /// One part of a line from [`lines`], as a symbol.
 pub fn decode(part: &str) -> Cow<'_, str> {
-    let mut rest = part.trim();
-    if !rest.contains('&') {
-        return rest.into();
-    }
-    let mut text = String::new();
-    while let Some(at) = rest.find('&') {
-        text.push_str(&rest[..at]);
-        let (letter, after) = reference(&rest[at..]).unwrap_or(('&', &rest[at + 1..]));
-        text.push(letter);
-        rest = after;
-    }
-    (text + rest).into()
+    entities::decode(part.trim(), '&', "#")
 }
 
 /// The lines of a label, without markup and with references as the only escapes left. `id` is what
@@ -99,7 +62,7 @@ pub fn unescape_id(id: &str) -> String {
 }
 
 fn push_reference(text: &mut String, letter: char) {
-    let _ = match ENTITIES[..4].iter().find(|entity| entity.1 == letter) {
+    let _ = match entities::NAMED[..4].iter().find(|entity| entity.1 == letter) {
         Some((name, _)) => write!(text, "&{name};"),
         None => write!(text, "&#{};", letter as u32),
     };

@@ -164,7 +164,8 @@ fn has_output(label: &Value) -> bool {
 fn meaning(model: &mut Builder, label: &Value, has_outputs: bool) -> Vec<(Symbol, Symbol)> {
     let mut lines = lines(label, "");
     let mut symbol = |part: &str| match part.trim() {
-        "λ" | "ε" | "&lambda;" | "&epsilon;" => Symbol::new(),
+        "&lambda;" | "&epsilon;" => Symbol::new(),
+        part if label::is_lambda(part) => Symbol::new(),
         part => model.symbols.get(&decode(part)),
     };
     if let ([inputs, output @ ..], true) = (&lines[..], label.is_html && lines.len() > 1)

@@ -7,8 +7,9 @@ use super::escape::encode;
 use crate::core::diagram::{Diagram, Kind, Point, State};
 use crate::core::document::Document;
 use crate::core::ids::VertexId;
-use crate::formats::builder::{Warnings, state_keys};
+use crate::formats::builder::{Warnings, is_identifier, state_keys};
 use crate::formats::error::Fault;
+use crate::formats::label;
 
 /// What the label of a record gives a meaning to.
 const RECORD_MARKS: &str = "|{}<>";
@@ -23,11 +24,7 @@ pub fn write(document: &Document, warnings: &mut Warnings) -> Result<String, Fau
         write_state(&mut out, diagram.kind, &diagram[vertex])?;
         writeln!(out, "];")?;
     }
-    let has_outputs = match diagram.kind {
-        Kind::Mealy => true,
-        Kind::Moore => false,
-        Kind::Acceptor => !diagram.outputs().is_empty(),
-    };
+    let has_outputs = label::shows_outputs(diagram);
     for transition in &diagram.transitions {
         let (from, to) = (id(transition.from), id(transition.to));
         write!(out, "{from} -> {to} [label=\"{}", encode(&transition.input, "/"))?;
@@ -47,9 +44,7 @@ pub fn write(document: &Document, warnings: &mut Warnings) -> Result<String, Fau
 /// Whether both Graphviz and AALpy take `name` as a node's id without quotes.
 fn is_plain_id(name: &str) -> bool {
     const KEYWORDS: [&str; 6] = ["node", "edge", "graph", "digraph", "subgraph", "strict"];
-    let is_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        && name.starts_with(|first: char| !first.is_ascii_digit());
-    (is_word || name.bytes().all(|byte| byte.is_ascii_digit()))
+    is_identifier(name)
         && !name.contains(START)
         && !KEYWORDS.iter().any(|keyword| name.eq_ignore_ascii_case(keyword))
 }

@@ -16,51 +16,28 @@ const OUTPUTS: [&str; 6] =
     ["outputs", "output", "expected", "expectedoutputs", "expectedoutput", "result"];
 const TEST: [&str; 5] = ["test", "testid", "testcase", "id", "name"];
 
-pub fn is_header(row: &Row) -> bool {
-    row.column(&INPUTS).is_some()
-}
-
 pub fn read(text: &str, importer: &mut Importer) -> Result<(), Fault> {
-    let find = |importer: &Importer| {
-        // In a file without a header, a test may hold an input that is called `input`.
-        let is_test =
-            |row: &Row| row.cells().all(|cell| cell.is_empty() || importer.is_input(cell));
-        Sheet::find(text, |row, _| is_header(row) && !is_test(row))
-    };
-    let (Some(sample), Some(Sheet { titles, header, rows })) = (find(importer), find(importer))
+    // In a file without a header, a test may hold an input that is called `input`.
+    let is_test = |row: &Row| row.cells().all(|cell| cell.is_empty() || importer.is_input(cell));
+    let Some(sheet) = Sheet::find(text, |row, _| row.column(&INPUTS).is_some() && !is_test(row))
     else {
         return text::read(text, importer);
     };
+    sheet.warn_of_titles(&mut importer.warnings);
+    let Sheet { header, rows, .. } = sheet;
     let inputs = header.column(&INPUTS).unwrap_or_default();
     let (outputs, number) = (header.column(&OUTPUTS), header.column(&TEST));
     let active = header.column(&["active", "enabled"]);
-    let known = [
-        Some(inputs),
-        outputs,
-        number,
-        active,
-        header.column(&["step"]),
-        header.column(&["stopped"]),
-    ];
-    for (column, name) in header.cells().enumerate() {
-        if !name.is_empty() && !known.contains(&Some(column)) {
-            importer.warnings.about("columns were skipped", name);
-        }
-    }
-    for title in titles {
-        importer.warnings.about("rows above the header were skipped", title);
-    }
-    importer
-        .find_separator(sample.rows.map_while(Result::ok).map(|row| row.cell(inputs).to_owned()));
+    let known = [Some(inputs), outputs, number, active, header.column(&["step"])];
+    header.warn_of_unread(|column| known.contains(&Some(column)), &mut importer.warnings);
+    let cells = rows.restarted().map_while(Result::ok).map(|row| row.cell(inputs).to_owned());
+    importer.find_separator(cells);
 
-    let width = header.cells().count();
     let mut open: Option<OpenTest> = None;
     for row in rows {
         let row = row?;
-        if let Some(extra) = row.cells().skip(width).position(|cell| !cell.is_empty()) {
-            let cause = "this row has more cells than the header; put a test's inputs in quotes";
-            return Err(row.place(width + extra, Fault::new(cause)));
-        } else if row.cell(inputs).is_empty() {
+        row.check_width(&header)?;
+        if row.cell(inputs).is_empty() {
             importer.warnings.about("rows without inputs were skipped", row.text);
             continue;
         }

@@ -12,7 +12,7 @@ pub use self::export::Suite;
 pub use self::import::Importer;
 use super::error::Fault;
 use super::recognise::{self, Content};
-use super::registry::{Format, Holds};
+use super::registry::Format;
 use super::{Read, mbug};
 use crate::core::diagram::Diagram;
 use crate::core::document::Test;
@@ -26,12 +26,10 @@ pub fn read(
 ) -> Result<Read<Vec<Test>>, Fault> {
     let mut importer = Importer::new(model, separator);
     match recognise::content(file, text) {
-        Content::Suite(codec) => (codec.read)(text, &mut importer)?,
+        Content::Suite(codec) | Content::Sheet(codec) => (codec.read)(text, &mut importer)?,
         Content::Empty => {}
         Content::Plain => text::read(text, &mut importer)?,
-        Content::Model(_)
-            if Format::for_path(file, Holds::Model).is_some_and(Format::is_native) =>
-        {
+        Content::Model(_) if Format::is_native_path(file) => {
             return first_session(text);
         }
         // Tests can look like anything, since any text can be an input.
