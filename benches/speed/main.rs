@@ -1,6 +1,7 @@
 //! The benchmarks: `cargo bench -- [GROUP…]`. Those on real models need `MEALYBUG_CORPUS`.
 
 mod drawing;
+mod judging;
 
 use std::hint::black_box;
 use std::path::PathBuf;
@@ -10,6 +11,10 @@ use std::time::{Duration, Instant};
 const GROUPS: &[(&str, fn())] = &[
     // One group a line.
     ("drawing", drawing::run),
+    ("mutants", judging::mutants),
+    ("proofs", judging::proofs),
+    ("damaged", judging::damaged),
+    ("reduce", judging::reduce),
 ];
 
 fn main() {

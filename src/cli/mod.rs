@@ -2,9 +2,14 @@
 
 mod check;
 mod compare;
+mod complete;
 mod context;
 mod convert;
+mod coverage;
 mod generate;
+mod improve;
+mod mutants;
+mod report;
 mod run;
 
 use std::io::{self, BufWriter, Write};
@@ -36,6 +41,12 @@ enum Command {
     Generate(generate::Generate),
     Compare(compare::Compare),
     Run(run::Run),
+    Mutants(mutants::Mutants),
+    Complete(complete::Complete),
+    Coverage(coverage::Coverage),
+    Extend(improve::Extend),
+    Reduce(improve::Reduce),
+    Report(report::Report),
     Convert(convert::Convert),
 }
 
@@ -46,6 +57,12 @@ impl Command {
             Self::Generate(command) => command.run(context),
             Self::Compare(command) => command.run(context),
             Self::Run(command) => command.run(context),
+            Self::Mutants(command) => command.run(context),
+            Self::Complete(command) => command.run(context),
+            Self::Coverage(command) => command.run(context),
+            Self::Extend(command) => command.run(context),
+            Self::Reduce(command) => command.run(context),
+            Self::Report(command) => command.run(context),
             Self::Convert(command) => command.run(context),
         }
     }

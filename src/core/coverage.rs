@@ -103,6 +103,20 @@ impl Coverage {
         }
     }
 
+    /// The states that could be covered and are not.
+    pub fn missed_vertices(&self) -> impl Iterator<Item = VertexId> {
+        let unvisited = self.visits.vertices.iter().positions(|&count| count == 0);
+        unvisited.map(VertexId::new).filter(|v| self.unreachable_vertices.binary_search(v).is_err())
+    }
+
+    /// The transitions that could be covered and are not.
+    pub fn missed_edges(&self) -> impl Iterator<Item = EdgeId> {
+        let unvisited = self.visits.edges.iter().positions(|&count| count == 0);
+        unvisited
+            .map(EdgeId::new)
+            .filter(|edge| self.unreachable_edges.binary_search(edge).is_err())
+    }
+
     /// The three figures with their names.
     pub fn shares(&self) -> [(&'static str, Share); 3] {
         [

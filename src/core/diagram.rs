@@ -192,6 +192,17 @@ impl Diagram {
         }
     }
 
+    /// A transition as a message names it: `s0 -- a / 1 -> s1`.
+    pub fn describe_edge(&self, edge: EdgeId) -> String {
+        let Transition { from, to, input, output } = &self[edge];
+        let input = if input.is_empty() { "λ" } else { input };
+        let (from, to) = (&self[*from].name, &self[*to].name);
+        match output.is_empty() || self.kind == Kind::Moore {
+            true => format!("{from} -- {input} -> {to}"),
+            false => format!("{from} -- {input} / {output} -> {to}"),
+        }
+    }
+
     /// The input alphabet, sorted.
     pub fn inputs(&self) -> Vec<Symbol> {
         alphabet(self.transitions.iter().map(|t| &t.input).chain(&self.declared_inputs))

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Symbol;
 use super::diagram::{Diagram, Point};
+use super::mutation::Operators;
 
 /// A model and its test sessions. The large parts are shared, so a snapshot for undo is cheap and
 /// an unchanged part is recognised by its address.
@@ -28,6 +29,7 @@ pub struct Session {
     /// The name of the method in the method box; `None` for the model's default.
     pub method: Option<String>,
     pub bound: Bound,
+    pub operators: Operators,
     pub tests: Arc<Vec<Test>>,
 }
 

@@ -18,6 +18,7 @@ use crate::core::diagram::{ArcId, Kind, Note, Point, State, Undefined};
 use crate::core::document::{Bound, Document, Session, Test};
 use crate::core::ids::VertexId;
 use crate::core::limits;
+use crate::core::mutation::Operators;
 
 /// Raised whenever an older Mealybug would misread a file. Each version has a fixture in
 /// `tests/fixtures` that must open whole for ever.
@@ -110,6 +111,8 @@ struct SessionBlock {
     method: Option<String>,
     #[serde(default, with = "BoundLine")]
     bound: Bound,
+    #[serde(default)]
+    operators: Option<Vec<String>>,
     #[serde(default, deserialize_with = "tests")]
     tests: Vec<Test>,
 }
@@ -230,8 +233,17 @@ impl Parts {
                 Ok(())
             }))?,
             Field::Sessions => map.next_value_seed(each(|block: SessionBlock| {
-                let SessionBlock { name, method, bound, tests } = block;
-                self.sessions.push(Session { name, method, bound, tests: Arc::new(tests) });
+                let SessionBlock { name, method, bound, operators, tests } = block;
+                let operators =
+                    operators.map_or(Ok(Operators::ALL), |names| Operators::from_names(&names));
+                let operators = operators.map_err(|error| Fault::new(error.to_string()))?;
+                self.sessions.push(Session {
+                    name,
+                    method,
+                    bound,
+                    operators,
+                    tests: Arc::new(tests),
+                });
                 Ok(())
             }))?,
         }
@@ -301,13 +313,16 @@ pub fn write(document: &Document, _: &mut Warnings) -> Result<String, Fault> {
 }
 
 fn write_session(out: &mut Lines, session: &Session) -> Result<(), Fault> {
-    let Session { name, method, bound, tests } = session;
+    let Session { name, method, bound, operators, tests } = session;
     out.open("(");
     out.field("name", name)?;
     if let Some(method) = method {
         out.field("method", method)?;
     }
     out.field("bound", WrittenBound(*bound))?;
+    if *operators != Operators::ALL {
+        out.field("operators", operators.names())?;
+    }
     let line = |test: &'_ Test| match test.active {
         true => TestLine::On(test.inputs.clone()),
         false => TestLine::Off(test.inputs.clone()),

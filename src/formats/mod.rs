@@ -18,6 +18,7 @@ pub mod picture;
 mod recognise;
 mod recovery;
 mod registry;
+pub mod report;
 mod sheet;
 mod suite;
 mod table;

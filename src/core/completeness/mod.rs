@@ -13,6 +13,8 @@ mod tests;
 mod unknown;
 mod witness;
 
+use std::fmt::{self, Display, Formatter};
+
 pub use basis::best_basis;
 pub use witness::Witness;
 
@@ -25,7 +27,7 @@ use super::monitor::{Cancelled, Monitor};
 use super::mutation::{self, Mutant};
 use super::prover::Prover;
 use super::test_tree::TestTree;
-use super::words::grouped;
+use super::words::{counted, grouped};
 use basis::Bases;
 use suspect::Suspect;
 
@@ -74,6 +76,26 @@ pub struct Completeness {
     /// The most states that an implementation may have: m.
     pub bound: usize,
     pub verdict: Verdict,
+}
+
+impl Display for Completeness {
+    /// The verdict in a sentence.
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let bound = counted(self.bound, "state");
+        match &self.verdict {
+            Verdict::Complete => {
+                write!(f, "Complete up to {bound}: no faulty implementation of that size passes.")
+            }
+            Verdict::Incomplete(witness) => {
+                let size = counted(witness.state_count(), "state");
+                write!(
+                    f,
+                    "Incomplete up to {bound}: a faulty machine with {size} passes every test."
+                )
+            }
+            Verdict::Unknown(exhausted) => write!(f, "Unknown up to {bound}: {exhausted}."),
+        }
+    }
 }
 
 /// Decides whether `suite` is complete for `machine` up to `bound`.

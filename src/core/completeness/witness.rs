@@ -78,6 +78,14 @@ impl Witness {
         diagram
     }
 
+    /// How it differs from `model`, which `machine` was compiled from, in words.
+    pub fn changes(&self, machine: &Machine, model: &Diagram) -> Vec<String> {
+        match &self.fault {
+            Some(fault) => vec![fault.clone()],
+            None => self.difference(machine, model).describe(),
+        }
+    }
+
     /// Its differences drawn into `model`, which `machine` was compiled from.
     pub fn difference(&self, machine: &Machine, model: &Diagram) -> Difference {
         Difference::between(

@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use super::selection::retain_indexed;
 use crate::core::document::{Bound, Document, Test};
+use crate::core::mutation::Operators;
 
 #[derive(Clone, Debug)]
 pub enum SessionEdit {
     Rename(String),
     SetMethod(String),
     SetBound(Bound),
+    SetOperators(Operators),
     Append(Vec<Test>),
     SetTest(usize, Test),
     SetActive(BTreeSet<usize>, bool),
@@ -26,6 +28,7 @@ impl SessionEdit {
             Self::Rename(_) => "Rename Test Session",
             Self::SetMethod(_) => "Choose Method",
             Self::SetBound(_) => "Set Bound",
+            Self::SetOperators(_) => "Choose Operators",
             Self::Append(_) => "Add Tests",
             Self::SetTest(..) => "Edit Test",
             Self::SetActive(_, true) => "Switch On",
@@ -59,6 +62,7 @@ impl Document {
             }
             SessionEdit::SetMethod(method) => session.method = Some(method),
             SessionEdit::SetBound(bound) => session.bound = bound,
+            SessionEdit::SetOperators(operators) => session.operators = operators,
             SessionEdit::Append(more) => Arc::make_mut(tests).extend(more),
             SessionEdit::SetTest(row, test) => Arc::make_mut(tests)[row] = test,
             SessionEdit::SetActive(rows, active) => {

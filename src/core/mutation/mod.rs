@@ -24,7 +24,7 @@ use rayon::prelude::*;
 pub use fates::{Counts, Fate};
 pub use kills::{Contribution, Kill};
 pub use mutant::{Mutant, Mutated};
-pub use operator::{Operator, Operators};
+pub use operator::{Operator, Operators, UnknownOperator};
 pub use selection::{Filter, Selection};
 
 use super::conformance::PairSearch;

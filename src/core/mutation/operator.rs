@@ -47,11 +47,6 @@ impl Operator {
         }
     }
 
-    /// The operator of that name, in any case.
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|operator| operator.name().eq_ignore_ascii_case(name))
-    }
-
     pub fn summary(self) -> &'static str {
         match self {
             Self::IniStaAlt => "Another state is initial",
@@ -72,6 +67,12 @@ impl Operator {
         self != Self::FinStaAlt || kind == Kind::Acceptor
     }
 }
+
+const PRESET: &str = "jplavisfsm";
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{0}` is no mutation operator; there are {all}, and the preset {PRESET}", all = Operators::ALL.names().join(", "))]
+pub struct UnknownOperator(String);
 
 /// A choice of operators; by default, all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -110,6 +111,33 @@ impl Operators {
 
     pub fn iter(self) -> impl Iterator<Item = Operator> + Clone {
         Operator::ALL.into_iter().filter(move |&operator| self.contains(operator))
+    }
+
+    /// As documents and the command line spell them.
+    pub fn names(self) -> Vec<&'static str> {
+        if self == Self::JPLAVISFSM {
+            vec![PRESET]
+        } else {
+            self.iter().map(Operator::name).collect()
+        }
+    }
+
+    /// Reads what [`Self::names`] gives, in any case. The preset may stand beside other names.
+    pub fn from_names(names: &[String]) -> Result<Self, UnknownOperator> {
+        let mut chosen = Self::NONE;
+        let mut wants_preset = false;
+        for name in names.iter().map(|name| name.trim()) {
+            match Operator::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(name)) {
+                Some(operator) => chosen = chosen.with(operator),
+                None if name.eq_ignore_ascii_case(PRESET) => wants_preset = true,
+                None => return Err(UnknownOperator(name.to_owned())),
+            }
+        }
+        Ok(match wants_preset {
+            true if chosen == Self::NONE => Self::JPLAVISFSM,
+            true => chosen.iter().chain(Self::JPLAVISFSM.iter()).collect(),
+            false => chosen,
+        })
     }
 
     pub(super) fn swaps(self) -> bool {

@@ -78,6 +78,20 @@ impl<'a> Suite<'a> {
         }
     }
 
+    /// The inputs and the outputs of each row, as the text format spells them.
+    pub(crate) fn texts(&self) -> Vec<[String; 2]> {
+        let speller = Speller::new(self, |symbol| symbol);
+        let mut rows = Vec::new();
+        let spelt = self.for_each_row(|row| {
+            let (mut inputs, mut outputs) = (String::new(), String::new());
+            speller.inputs(&row, &mut inputs);
+            row.run.iter().for_each(|run| speller.outputs(run, &mut outputs));
+            rows.push([inputs, outputs]);
+            Ok(())
+        });
+        spelt.map_or(Vec::new(), |()| rows)
+    }
+
     /// The alphabet, and then the other symbols of the tests. Writers spell each only once.
     pub(super) fn vocabulary(&self) -> Vec<&'a Symbol> {
         let rows = if let Tests::Rows(rows, _) = self.tests { rows } else { &[] };

@@ -1,0 +1,78 @@
+//! `mealybug complete`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+
+use super::context::{BoundArgs, Context, ModelAndSuite, warn};
+use super::{Outcome, Verdict};
+use crate::core::completeness::{self, Budget};
+use crate::core::monitor::Monitor;
+use crate::core::test_tree::TestTree;
+use crate::core::words::listed;
+use crate::formats::{self, Format, Holds};
+
+/// Prove that the tests find every fault within a bound, or show a faulty machine that passes them
+#[derive(Args)]
+pub struct Complete {
+    #[command(flatten)]
+    files: ModelAndSuite,
+    #[command(flatten)]
+    bound: BoundArgs,
+    /// Write the faulty machine, if there is one, in the format that the extension names
+    #[arg(long, value_name = "FILE", value_parser = parse_model_path)]
+    witness: Option<PathBuf>,
+    /// The steps that the exact search may take before the verdict is unknown
+    #[arg(long, value_name = "STEPS", default_value_t = Budget::default().steps)]
+    budget: u64,
+}
+
+const CHANGES_SHOWN: usize = 12;
+
+fn parse_model_path(path: &str) -> Result<PathBuf, String> {
+    let format = Format::to_write(path.as_ref(), &[Holds::Model, Holds::Picture]);
+    format.map(|_| path.into()).map_err(|error| error.cause)
+}
+
+impl Complete {
+    pub fn run(self, context: &mut Context) -> Outcome {
+        let (document, machine, session) = context.load(&self.files)?;
+        let suite = TestTree::of_tests(&machine, &session.tests);
+        let (bound, budget) = (self.bound.or(session.bound), Budget { steps: self.budget });
+        let found = completeness::check(&machine, &suite, bound, budget, &Monitor::default());
+        let (verdict, witness) = match &found.verdict {
+            completeness::Verdict::Complete => (Verdict::Good, None),
+            completeness::Verdict::Incomplete(witness) => (Verdict::Bad, Some(witness)),
+            completeness::Verdict::Unknown(_) => (Verdict::Undecided, None),
+        };
+        if let Some((path, witness)) = self.witness.as_ref().zip(witness) {
+            let faulty = witness.diagram(&machine, &document.diagram).into();
+            warn(path, &formats::write_model(path, &faulty)?);
+        }
+        let changes = witness.map(|witness| witness.changes(&machine, &document.diagram));
+        if context.options.json {
+            context.put_json(&json!({
+                "verdict": found.verdict.name(),
+                "bound": found.bound,
+                "exposed_by": witness.map(|witness| &witness.exposed_by.inputs),
+                "expected": witness.map(|witness| &witness.expected),
+                "actual": witness.map(|witness| &witness.actual),
+                "changes": changes,
+                "summary": found.to_string(),
+            }))?;
+            return Ok(verdict);
+        }
+        let (out, separator) = (&mut context.out, &context.options.separator);
+        writeln!(out, "{found}")?;
+        if let Some((witness, changes)) = witness.zip(changes) {
+            let test = separator.write_row(&witness.exposed_by, machine.input_symbols());
+            writeln!(out, "Fault:      {}", listed(changes, CHANGES_SHOWN))?;
+            writeln!(out, "Exposed by: {test}")?;
+            writeln!(out, "Expected:   {}", separator.join(&witness.expected))?;
+            writeln!(out, "Actual:     {}", separator.join(&witness.actual))?;
+        }
+        Ok(verdict)
+    }
+}

@@ -1,0 +1,76 @@
+//! `mealybug coverage`
+
+use std::io::Write;
+
+use clap::Args;
+use itertools::Itertools;
+use serde_json::json;
+
+use super::context::{Context, ModelAndSuite};
+use super::{Outcome, Verdict};
+use crate::core::coverage::{self, Share};
+use crate::core::ids::{EdgeId, VertexId};
+use crate::core::test_tree::TestTree;
+use crate::core::words::listed;
+
+/// Count the states, transitions and transition pairs that the tests take
+#[derive(Args)]
+pub struct Coverage {
+    #[command(flatten)]
+    files: ModelAndSuite,
+    /// Exit with 1 if a reachable transition is not covered
+    #[arg(long)]
+    strict: bool,
+}
+
+const PARTS_SHOWN: usize = 10;
+
+impl Coverage {
+    pub fn run(self, context: &mut Context) -> Outcome {
+        let (document, machine, session) = context.load(&self.files)?;
+        let diagram = &*document.diagram;
+        let found = coverage::Coverage::of(
+            diagram,
+            &machine,
+            &TestTree::of_tests(&machine, &session.tests),
+        );
+        let name = |vertex: VertexId| diagram[vertex].name.to_string();
+        let edge = |edge: EdgeId| diagram.describe_edge(edge);
+        let lists = [
+            (
+                "missed_states",
+                "States not covered",
+                found.missed_vertices().map(name).collect_vec(),
+            ),
+            (
+                "missed_transitions",
+                "Transitions not covered",
+                found.missed_edges().map(edge).collect(),
+            ),
+            (
+                "unreachable",
+                "Unreachable states",
+                found.unreachable_vertices.iter().copied().map(name).collect(),
+            ),
+        ];
+        if context.options.json {
+            let share = |Share { covered, total, unreachable }| json!({ "covered": covered, "total": total, "unreachable": unreachable });
+            let mut object = json!({
+                "states": share(found.states),
+                "transitions": share(found.transitions),
+                "pairs": share(found.pairs),
+            });
+            lists.into_iter().for_each(|(key, _, parts)| object[key] = parts.into());
+            context.put_json(&object)?;
+        } else {
+            for (name, share) in found.shares() {
+                writeln!(context.out, "{name}: {share}")?;
+            }
+            for (_, title, parts) in lists.into_iter().filter(|list| !list.2.is_empty()) {
+                writeln!(context.out, "{title}: {}", listed(parts, PARTS_SHOWN))?;
+            }
+        }
+        let is_short = self.strict && found.missed_edges().next().is_some();
+        Ok(if is_short { Verdict::Bad } else { Verdict::Good })
+    }
+}

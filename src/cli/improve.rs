@@ -1,0 +1,130 @@
+//! `mealybug extend` and `mealybug reduce`
+
+use clap::{Args, ValueEnum};
+use serde_json::{Value, json};
+
+use super::context::{BoundArgs, Context, ModelAndSuite, SuiteOutput};
+use super::mutants::{OperatorArgs, counts_json};
+use super::{Outcome, Verdict};
+use crate::core::improve::{self, Figures, ImproveError, Improved, Job, Keep, Until};
+use crate::core::monitor::Monitor;
+use crate::formats::Suite;
+
+/// Add tests until every mutant is dead, or until the suite is complete
+#[derive(Args)]
+pub struct Extend {
+    #[command(flatten)]
+    common: Common,
+    /// When to stop
+    #[arg(long, value_name = "GOAL")]
+    until: UntilArg,
+}
+
+/// Drop and shorten tests, and put those that kill most first
+#[derive(Args)]
+pub struct Reduce {
+    #[command(flatten)]
+    common: Common,
+    /// What must not be lost
+    #[arg(long, value_name = "QUALITY")]
+    keep: KeepArg,
+}
+
+#[derive(Args)]
+struct Common {
+    #[command(flatten)]
+    files: ModelAndSuite,
+    #[command(flatten)]
+    bound: BoundArgs,
+    #[command(flatten)]
+    operators: OperatorArgs,
+    #[command(flatten)]
+    output: SuiteOutput,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum UntilArg {
+    /// No mutant is alive
+    Killed,
+    /// The suite is complete up to the bound
+    Complete,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum KeepArg {
+    /// Every dead mutant stays dead
+    Score,
+    /// The suite stays complete up to the bound
+    Complete,
+    /// Every covered state, transition and transition pair stays covered
+    Coverage,
+}
+
+impl Extend {
+    pub fn run(self, context: &mut Context) -> Outcome {
+        let until = match self.until {
+            UntilArg::Killed => Until::Killed,
+            UntilArg::Complete => Until::Complete,
+        };
+        self.common.run(context, |job| improve::extend(job, until, &Monitor::default()))
+    }
+}
+
+impl Reduce {
+    pub fn run(self, context: &mut Context) -> Outcome {
+        let keep = match self.keep {
+            KeepArg::Score => Keep::Score,
+            KeepArg::Complete => Keep::Complete,
+            KeepArg::Coverage => Keep::Coverage,
+        };
+        self.common.run(context, |job| improve::reduce(job, keep, &Monitor::default()))
+    }
+}
+
+impl Common {
+    fn run(
+        self,
+        context: &mut Context,
+        improve: impl FnOnce(Job) -> Result<Improved, ImproveError>,
+    ) -> Outcome {
+        let (document, machine, session) = context.load(&self.files)?;
+        let improved = improve(Job {
+            diagram: &document.diagram,
+            machine: &machine,
+            tests: &session.tests,
+            operators: self.operators.or(session.operators)?,
+            bound: self.bound.or(session.bound),
+        });
+        let Improved { tests, before, after, complete_up_to } = match improved {
+            Ok(improved) => improved,
+            Err(error) => {
+                let verdict = match error {
+                    ImproveError::Incomplete(_) => Verdict::Bad,
+                    ImproveError::Undecided(_) | ImproveError::Endless(_) => Verdict::Undecided,
+                    _ => return Err(error.into()),
+                };
+                tracing::error!("{error}");
+                return Ok(verdict);
+            }
+        };
+        tracing::info!("before: {before}");
+        tracing::info!("after:  {after}");
+        let mut suite = Suite::of_rows(&tests, Some(&machine), &context.options.separator);
+        suite.complete_up_to = complete_up_to;
+        suite
+            .details
+            .extend([("before".into(), to_json(before)), ("after".into(), to_json(after))]);
+        context.put_suite(&suite, &self.output)?;
+        Ok(Verdict::Good)
+    }
+}
+
+fn to_json(figures: Figures) -> Value {
+    json!({
+        "tests": figures.tests,
+        "cost": figures.cost,
+        "mutants": counts_json(figures.mutants),
+        "transitions": figures.transitions.covered,
+        "pairs": figures.pairs.covered,
+    })
+}

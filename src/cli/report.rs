@@ -1,0 +1,62 @@
+//! `mealybug report`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+
+use super::context::{BoundArgs, Context, ModelAndSuite};
+use super::mutants::{OperatorArgs, counts_json};
+use super::{Outcome, Verdict};
+use crate::core::monitor::Monitor;
+use crate::formats::{self, report};
+
+/// Write one HTML page with the diagram, findings, tests, coverage, mutants and verdict
+#[derive(Args)]
+pub struct Report {
+    #[command(flatten)]
+    files: ModelAndSuite,
+    #[command(flatten)]
+    bound: BoundArgs,
+    #[command(flatten)]
+    operators: OperatorArgs,
+    /// The page to write (.html)
+    #[arg(long, short, value_name = "FILE", value_parser = parse_page_path)]
+    output: PathBuf,
+}
+
+fn parse_page_path(text: &str) -> Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    (extension == "html" || extension == "htm")
+        .then_some(path)
+        .ok_or("a report's name ends in .html")
+}
+
+impl Report {
+    pub fn run(self, context: &mut Context) -> Outcome {
+        let (document, machine, mut session) = context.load(&self.files)?;
+        session.bound = self.bound.or(session.bound);
+        session.operators = self.operators.or(session.operators)?;
+        let report =
+            report::Report::new(&document.diagram, &machine, &session, &Monitor::default())?;
+        let model = self.files.model.file_stem().unwrap_or_default().to_string_lossy();
+        let title = match session.name.as_str() {
+            "" => model.into_owned(),
+            name => format!("{model}: {name}"),
+        };
+        formats::write_file(&self.output, report.to_html(&title, &context.options.separator))?;
+        let counts = report.analysis.counts();
+        if context.options.json {
+            context.put_json(&json!({
+                "verdict": report.completeness.verdict.name(),
+                "bound": report.completeness.bound,
+                "mutants": counts_json(counts),
+            }))?;
+        } else {
+            writeln!(context.out, "{}\nScore: {}", report.completeness, counts.score_text())?;
+        }
+        Ok(Verdict::Good)
+    }
+}

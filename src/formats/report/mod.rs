@@ -1,0 +1,79 @@
+//! A session judged, as one HTML page that needs no other file and runs no script.
+
+mod sections;
+#[cfg(test)]
+mod tests;
+
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior};
+use serde_json::json;
+
+use crate::core::completeness::{self, Budget, Completeness};
+use crate::core::coverage::Coverage;
+use crate::core::diagram::Diagram;
+use crate::core::document::Session;
+use crate::core::machine::Machine;
+use crate::core::monitor::Monitor;
+use crate::core::mutation::{self, Analysis, Contribution, MutationError};
+use crate::core::notation::Separator;
+use crate::core::test_tree::TestTree;
+
+const TEMPLATE: &str = include_str!("../../../assets/templates/report.html");
+
+/// All that is found out about one session of a model.
+pub struct Report<'a> {
+    diagram: &'a Diagram,
+    machine: &'a Machine,
+    session: &'a Session,
+    cost: u64,
+    contributions: Vec<Contribution>,
+    pub coverage: Coverage,
+    pub analysis: Analysis,
+    pub completeness: Completeness,
+}
+
+impl<'a> Report<'a> {
+    /// Judges `session` by its own operators and bound. `machine` is compiled from `diagram`.
+    pub fn new(
+        diagram: &'a Diagram,
+        machine: &'a Machine,
+        session: &'a Session,
+        monitor: &Monitor,
+    ) -> Result<Self, MutationError> {
+        let suite = TestTree::of_tests(machine, &session.tests);
+        let analysis = mutation::analyse(machine, &suite, session.operators, monitor)?;
+        Ok(Self {
+            diagram,
+            machine,
+            session,
+            cost: suite.cost(machine),
+            coverage: Coverage::of(diagram, machine, &suite),
+            completeness: completeness::check(
+                machine,
+                &suite,
+                session.bound,
+                Budget::default(),
+                monitor,
+            ),
+            contributions: analysis.contributions(&session.tests, monitor)?,
+            analysis,
+        })
+    }
+
+    pub fn to_html(&self, title: &str, separator: &Separator) -> String {
+        let page = json!({
+            "title": title,
+            "version": env!("CARGO_PKG_VERSION"),
+            "model": self.model_section(),
+            "verdict": self.verdict_section(separator),
+            "mutants": self.mutants_section(separator),
+            "coverage": self.coverage_section(),
+            "tests": self.tests_section(separator),
+        });
+        let mut environment = Environment::new();
+        environment.set_undefined_behavior(UndefinedBehavior::Strict);
+        // The name's extension turns escaping on.
+        let html = environment.render_named_str("report.html", TEMPLATE, Serde(page));
+        html.expect("the template fits its data")
+    }
+}
