@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Symbol;
 use super::diagram::{Diagram, Point};
+use super::execution::Settings;
 use super::mutation::Operators;
 
 /// A model and its test sessions. The large parts are shared, so a snapshot for undo is cheap and
@@ -30,6 +31,7 @@ pub struct Session {
     pub method: Option<String>,
     pub bound: Bound,
     pub operators: Operators,
+    pub execution: Settings,
     pub tests: Arc<Vec<Test>>,
 }
 

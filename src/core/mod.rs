@@ -12,6 +12,7 @@ pub mod edit;
 #[cfg(test)]
 pub mod enumeration;
 pub mod equivalence;
+pub mod execution;
 pub mod generate;
 pub mod groups;
 pub mod identifiers;

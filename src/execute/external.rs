@@ -28,8 +28,7 @@ pub const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(60);
 /// The user's Methods folder, which need not exist: `MEALYBUG_METHODS`, or else `Methods` among
 /// the application's data.
 pub fn methods_folder() -> Option<PathBuf> {
-    let usual =
-        || Some(directories::ProjectDirs::from("", "", "Mealybug")?.data_dir().join("Methods"));
+    let usual = || super::data_path("Methods");
     std::env::var_os("MEALYBUG_METHODS").map(PathBuf::from).or_else(usual)
 }
 

@@ -1,8 +1,25 @@
-//! Other processes: external methods of generation.
+//! Other processes: implementations under test, and external methods of generation.
 
+mod adapter;
+mod command_line;
+mod confirmed;
 mod external;
+mod link;
 mod process;
+mod protocol;
+mod run;
+mod simulate;
+mod stderr;
 
+pub use command_line::{CommandLineError, describe_target, join_command, split_command};
+pub use confirmed::Confirmed;
 pub use external::{
     DEFAULT_TIME_LIMIT, ExternalError, ExternalMethod, ExternalSuite, methods_folder,
 };
+pub use run::{SetupError, run};
+pub use simulate::simulate;
+
+/// A file or folder among the application's data on this computer.
+fn data_path(name: &str) -> Option<std::path::PathBuf> {
+    Some(directories::ProjectDirs::from("", "", "Mealybug")?.data_dir().join(name))
+}

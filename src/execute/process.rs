@@ -28,6 +28,11 @@ impl Process {
         command.spawn().map(Self)
     }
 
+    /// `None` while it runs.
+    pub fn exit_status(&mut self) -> Option<ExitStatus> {
+        self.0.try_wait().ok().flatten()
+    }
+
     pub fn wait(&mut self, limit: Duration, monitor: &Monitor) -> io::Result<Ending> {
         let start = Instant::now();
         loop {

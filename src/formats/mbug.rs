@@ -16,6 +16,7 @@ use super::error::{Fault, excerpt};
 use super::{Read, Symbol};
 use crate::core::diagram::{ArcId, Kind, Note, Point, State, Undefined};
 use crate::core::document::{Bound, Document, Session, Test};
+use crate::core::execution::{Options, Settings, Target};
 use crate::core::ids::VertexId;
 use crate::core::limits;
 use crate::core::mutation::Operators;
@@ -113,6 +114,10 @@ struct SessionBlock {
     bound: Bound,
     #[serde(default)]
     operators: Option<Vec<String>>,
+    #[serde(default)]
+    target: Option<Target>,
+    #[serde(default)]
+    execution: Options,
     #[serde(default, deserialize_with = "tests")]
     tests: Vec<Test>,
 }
@@ -233,7 +238,8 @@ impl Parts {
                 Ok(())
             }))?,
             Field::Sessions => map.next_value_seed(each(|block: SessionBlock| {
-                let SessionBlock { name, method, bound, operators, tests } = block;
+                let SessionBlock { name, method, bound, operators, target, execution, tests } =
+                    block;
                 let operators =
                     operators.map_or(Ok(Operators::ALL), |names| Operators::from_names(&names));
                 let operators = operators.map_err(|error| Fault::new(error.to_string()))?;
@@ -242,6 +248,7 @@ impl Parts {
                     method,
                     bound,
                     operators,
+                    execution: Settings { target, options: execution },
                     tests: Arc::new(tests),
                 });
                 Ok(())
@@ -313,7 +320,7 @@ pub fn write(document: &Document, _: &mut Warnings) -> Result<String, Fault> {
 }
 
 fn write_session(out: &mut Lines, session: &Session) -> Result<(), Fault> {
-    let Session { name, method, bound, operators, tests } = session;
+    let Session { name, method, bound, operators, execution, tests } = session;
     out.open("(");
     out.field("name", name)?;
     if let Some(method) = method {
@@ -322,6 +329,12 @@ fn write_session(out: &mut Lines, session: &Session) -> Result<(), Fault> {
     out.field("bound", WrittenBound(*bound))?;
     if *operators != Operators::ALL {
         out.field("operators", operators.names())?;
+    }
+    if let Some(target) = &execution.target {
+        out.field("target", target)?;
+    }
+    if execution.options != Options::default() {
+        out.field("execution", execution.options)?;
     }
     let line = |test: &'_ Test| match test.active {
         true => TestLine::On(test.inputs.clone()),

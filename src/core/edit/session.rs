@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::selection::retain_indexed;
 use crate::core::document::{Bound, Document, Test};
+use crate::core::execution::Settings;
 use crate::core::mutation::Operators;
 
 #[derive(Clone, Debug)]
@@ -13,6 +14,7 @@ pub enum SessionEdit {
     SetMethod(String),
     SetBound(Bound),
     SetOperators(Operators),
+    SetExecution(Settings),
     Append(Vec<Test>),
     SetTest(usize, Test),
     SetActive(BTreeSet<usize>, bool),
@@ -29,6 +31,7 @@ impl SessionEdit {
             Self::SetMethod(_) => "Choose Method",
             Self::SetBound(_) => "Set Bound",
             Self::SetOperators(_) => "Choose Operators",
+            Self::SetExecution(_) => "Set Up Execution",
             Self::Append(_) => "Add Tests",
             Self::SetTest(..) => "Edit Test",
             Self::SetActive(_, true) => "Switch On",
@@ -63,6 +66,7 @@ impl Document {
             SessionEdit::SetMethod(method) => session.method = Some(method),
             SessionEdit::SetBound(bound) => session.bound = bound,
             SessionEdit::SetOperators(operators) => session.operators = operators,
+            SessionEdit::SetExecution(settings) => session.execution = settings,
             SessionEdit::Append(more) => Arc::make_mut(tests).extend(more),
             SessionEdit::SetTest(row, test) => Arc::make_mut(tests)[row] = test,
             SessionEdit::SetActive(rows, active) => {

@@ -169,6 +169,15 @@ impl Machine {
         self.outputs.get(output.index().checked_sub(OutputId::FIRST_SYMBOL)?)
     }
 
+    /// The same machine with an id for the output `symbol`. A new one comes last, out of order.
+    pub fn with_output(&self, symbol: &Symbol) -> Self {
+        let mut machine = self.clone();
+        if !symbol.is_empty() && !self.outputs.contains(symbol) {
+            machine.outputs.push(symbol.clone());
+        }
+        machine
+    }
+
     /// An answer as people read it.
     pub fn output_text(&self, output: OutputId) -> &str {
         self.output_symbol(output).map_or(output.constant_text(), Symbol::as_str)

@@ -1,6 +1,7 @@
 //! A mutant as a diagram.
 
 use super::mutant::{Change, Mutant};
+use crate::core::Symbol;
 use crate::core::diagram::{Diagram, Transition};
 use crate::core::difference::Difference;
 use crate::core::edit::Selection;
@@ -39,6 +40,11 @@ impl Mutant {
                 transitions.retain(|t| !is_on(t, new));
                 let like = transitions.iter().find(|t| is_on(t, like)).cloned();
                 transitions.extend(like.map(|t| Transition { input: symbol(new).clone(), ..t }));
+            }
+            Change::Rewire(input, output, to) => {
+                transitions.retain(|t| !is_on(t, input));
+                let output = machine.shown(to).map_or(text(output), |_| Symbol::new());
+                diagram.add_transition(vertex, symbol(input), output, VertexId(to.0));
             }
         }
         diagram.declare_inputs(machine.input_symbols());

@@ -126,6 +126,11 @@ pub fn analyse(
     Ok(Analysis { machine: Arc::new(machine.clone()), operators, blocks: blocks.into(), counts })
 }
 
+/// The mutants that `operator` makes of `state` and the transitions that leave it.
+pub fn mutants_of(machine: &Machine, state: StateId, operator: Operator) -> Vec<Mutant> {
+    Site::new(machine, state, Operators::ALL).mutants(operator).collect()
+}
+
 /// A mutant that survives `suite` without being equivalent, and that is `wanted`; the simpler
 /// faults come first.
 pub fn first_alive(

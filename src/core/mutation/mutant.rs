@@ -38,9 +38,16 @@ pub(super) enum Change {
         new: InputId,
         like: InputId,
     },
+    /// Any transition at all on the input. Only a diagnosis makes these.
+    Rewire(InputId, OutputId, StateId),
 }
 
 impl Mutant {
+    /// The model with this transition in place of whatever `input` does in `state`.
+    pub fn with_transition(state: StateId, input: InputId, output: OutputId, to: StateId) -> Self {
+        Self { state, change: Change::Rewire(input, output, to) }
+    }
+
     pub fn operator(self) -> Operator {
         match self.change {
             Change::MakeInitial => Operator::IniStaAlt,
@@ -54,7 +61,7 @@ impl Mutant {
             Change::RemoveArc(_) => Operator::TraArcDel,
             Change::Remove(_) => Operator::TraEveDel,
             Change::Relabel { .. } | Change::Swap(..) => Operator::TraEveAlt,
-            Change::Insert { .. } => Operator::TraEveIns,
+            Change::Insert { .. } | Change::Rewire(..) => Operator::TraEveIns,
         }
     }
 
@@ -78,6 +85,7 @@ impl Mutant {
             Change::Retarget(input, _)
             | Change::Output(input, _)
             | Change::Remove(input)
+            | Change::Rewire(input, ..)
             | Change::Insert { new: input, .. } => (Some(input), None, None),
             Change::Relabel { old: a, new: b } | Change::Swap(a, b) => (Some(a), Some(b), None),
             Change::RemoveArc(to) => (None, None, Some(to)),
@@ -123,6 +131,11 @@ impl Mutant {
             Change::Insert { new, like } => {
                 let (new, to) = (symbol(new), target(like));
                 format!("in {state}, {new} goes to {to} as {} does", symbol(like))
+            }
+            Change::Rewire(input, new, to) => {
+                let (input, new, to) = (symbol(input), machine.output_symbol(new), name(to));
+                let outputs = new.map(|new| format!(" outputs {new} and")).unwrap_or_default();
+                format!("in {state}, {input}{outputs} goes to {to}")
             }
         }
     }
@@ -219,6 +232,7 @@ impl Implementation for Mutated<'_> {
             Change::Relabel { old: like, new } | Change::Insert { new, like } if input == new => {
                 machine.step(state, like)
             }
+            Change::Rewire(changed, output, to) if input == changed => Step::to(to, output),
             Change::Swap(a, b) if input == a => machine.step(state, b),
             Change::Swap(a, b) if input == b => machine.step(state, a),
             _ => step,

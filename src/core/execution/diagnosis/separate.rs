@@ -1,0 +1,42 @@
+//! A shortest test that two mutants answer differently.
+
+use rustc_hash::FxHashSet;
+
+use super::fit::predict;
+use crate::core::conformance::{Implementation, observable};
+use crate::core::ids::InputId;
+use crate::core::machine::Machine;
+use crate::core::mutation::Mutant;
+
+/// Both mutants answer a reset alike. The test never has an input that the model leaves
+/// unspecified, since that may do anything to a real system.
+pub fn test(machine: &Machine, mutants: [Mutant; 2]) -> Option<Vec<InputId>> {
+    // The model has no state once it has refused an input that both mutants take.
+    let start = (Some(machine.initial()), mutants.map(|it| it.over(machine).initial()));
+    let mut seen = FxHashSet::from_iter([start]);
+    let mut queue = vec![(start, None::<(usize, InputId)>)];
+    let mut next = 0;
+    while let Some(&((model, states), _)) = queue.get(next) {
+        for column in observable(machine) {
+            let expected = model.map(|state| machine.step(state, column));
+            if expected.is_some_and(|step| !step.is_specified()) {
+                continue;
+            }
+            let [a, b] = [0, 1].map(|side| predict(machine, mutants[side], states[side], column));
+            if a.output != b.output {
+                let back = std::iter::successors(Some((next, column)), |&(at, _)| queue[at].1);
+                let mut columns: Vec<_> = back.map(|(_, column)| column).collect();
+                columns.reverse();
+                return Some(columns);
+            }
+            if let Some((a, b)) = a.target().zip(b.target()) {
+                let after = (expected.and_then(|step| step.target()), [a, b]);
+                if seen.insert(after) {
+                    queue.push((after, Some((next, column))));
+                }
+            }
+        }
+        next += 1;
+    }
+    None
+}

@@ -1,0 +1,121 @@
+//! The adapter protocol: one UTF-8 line for each request, and one for its answer.
+
+use crate::core::Symbol;
+use crate::core::diagram::Kind;
+use crate::core::execution::{Answer, Request};
+use crate::core::machine::Machine;
+
+/// A longer line is a flood, not an answer.
+pub const MOST_LINE_BYTES: u64 = 1 << 20;
+const SHOWN_CHARACTERS: usize = 80;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the symbol {0:?} has a line break, which the adapter protocol cannot carry")]
+pub struct LineBreak(Symbol);
+
+pub fn check_symbols(machine: &Machine) -> Result<(), LineBreak> {
+    let outputs = machine.outputs().filter_map(|output| machine.output_symbol(output));
+    let mut symbols = machine.input_symbols().iter().chain(outputs);
+    symbols.find(|it| it.contains(['\n', '\r'])).map_or(Ok(()), |it| Err(LineBreak(it.clone())))
+}
+
+/// `line` without its ending, of either kind.
+pub fn content(line: &[u8]) -> &[u8] {
+    let line = line.strip_suffix(b"\n").unwrap_or(line);
+    line.strip_suffix(b"\r").unwrap_or(line)
+}
+
+/// The start of a line, in quotes, with all that is invisible spelt out.
+pub fn shown(line: &[u8]) -> String {
+    let text = String::from_utf8_lossy(line);
+    match text.char_indices().nth(SHOWN_CHARACTERS) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
+pub fn write_request(request: &Request, line: &mut String) {
+    line.extend(match request {
+        Request::Reset => ["reset", "", "\n"],
+        Request::Input(symbol) => ["step ", symbol, "\n"],
+        Request::End => ["end", "", "\n"],
+    });
+}
+
+pub fn read_request(line: &str) -> Option<Request> {
+    match line {
+        "reset" => Some(Request::Reset),
+        "end" => Some(Request::End),
+        _ => line.strip_prefix("step ").map(|symbol| Request::Input(symbol.into())),
+    }
+}
+
+pub fn write_answer(request: &Request, answer: &Answer, line: &mut String) {
+    match answer {
+        Answer::Output(text) => {
+            if *request == Request::Reset {
+                line.push_str(if text.is_empty() { "ok" } else { "ok " });
+            }
+            line.extend([if text.starts_with('!') { "!" } else { "" }, text]);
+        }
+        Answer::Refused => line.push_str("!refused"),
+        Answer::Accepted => line.push_str("accept"),
+        Answer::Rejected => line.push_str("reject"),
+    }
+    line.push('\n');
+}
+
+/// An error says what is wrong with the line. Where the answer is the `expected` one, it shares
+/// its text.
+pub fn read_answer(
+    kind: Kind,
+    request: &Request,
+    expected: Option<&Answer>,
+    line: &[u8],
+) -> Result<Answer, String> {
+    let broken = |rule: &str| format!("the answer {} {rule}", shown(line));
+    let output = |text: &str| match (text.strip_prefix('!'), expected) {
+        (Some(rest), _) if rest.starts_with('!') => Ok(Answer::Output(rest.into())),
+        (Some(_), _) => Err(broken("has a `!` that is neither doubled nor that of `!refused`")),
+        (None, Some(same @ Answer::Output(known))) if known == text => Ok(same.clone()),
+        (None, _) => Ok(Answer::Output(text.into())),
+    };
+    match (request, str::from_utf8(line).map_err(|_| broken("is not UTF-8"))?) {
+        (Request::Reset, "ok" | "ok ") => Ok(Answer::EMPTY),
+        (Request::Reset, text) if kind == Kind::Moore => {
+            output(text.strip_prefix("ok ").ok_or_else(|| broken("is not `ok OUTPUT`"))?)
+        }
+        (Request::Reset, _) => Err(broken("is not `ok`")),
+        (Request::Input(_), "!refused") => Ok(Answer::Refused),
+        (Request::Input(_), text) => output(text),
+        (Request::End, "accept") => Ok(Answer::Accepted),
+        (Request::End, "reject") => Ok(Answer::Rejected),
+        (Request::End, _) => Err(broken("is neither `accept` nor `reject`")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_output_comes_back_as_it_was_sent() {
+        for request in [Request::Reset, Request::Input("a".into())] {
+            for text in ["", "ok", " x ", "!", "!!", "!refused", "accept", "é→"] {
+                let (answer, mut line) = (Answer::Output(text.into()), String::new());
+                write_answer(&request, &answer, &mut line);
+                let read = read_answer(Kind::Moore, &request, None, content(line.as_bytes()));
+                assert_eq!(read, Ok(answer));
+            }
+        }
+    }
+
+    #[test]
+    fn broken_answers_are_named() {
+        let read = |request, line| read_answer(Kind::Mealy, &request, None, line).unwrap_err();
+        assert_eq!(read(Request::Reset, b"ok 1"), "the answer \"ok 1\" is not `ok`");
+        assert!(read(Request::Input("a".into()), b"!oops").contains("neither doubled"));
+        assert!(read(Request::Input("a".into()), b"caf\xe9").contains("not UTF-8"));
+        assert!(read(Request::End, b"yes").contains("neither `accept` nor `reject`"));
+    }
+}
