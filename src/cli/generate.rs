@@ -65,7 +65,7 @@ fn method_list() -> String {
     )
 }
 
-fn parse_effort(text: &str) -> Result<f32, &'static str> {
+pub fn parse_effort(text: &str) -> Result<f32, &'static str> {
     let effort = text.parse().ok().filter(|effort: &f32| effort.is_finite() && *effort >= 0.0);
     effort.ok_or("give a number, 0 or more")
 }

@@ -1,6 +1,7 @@
 //! The command line: arguments in; text or JSON out.
 
 mod check;
+mod combine;
 mod compare;
 mod complete;
 mod context;
@@ -47,6 +48,7 @@ enum Command {
     Extend(improve::Extend),
     Reduce(improve::Reduce),
     Report(report::Report),
+    Combine(combine::Combine),
     Convert(convert::Convert),
 }
 
@@ -63,6 +65,7 @@ impl Command {
             Self::Extend(command) => command.run(context),
             Self::Reduce(command) => command.run(context),
             Self::Report(command) => command.run(context),
+            Self::Combine(command) => command.run(context),
             Self::Convert(command) => command.run(context),
         }
     }

@@ -24,6 +24,9 @@ pub const EXPLAINED_STATES: Limit = Limit::new(5_000, "states to explain");
 pub const PAIRED_STATES: Limit = Limit::new(10_000, "states to compare in pairs");
 /// A mutant's fate takes up to two bits.
 pub const MUTANTS: Limit = Limit::new(2_000_000_000, "mutants");
+/// A covering array keeps a count and a weight for each.
+pub const COMBINATIONS: Limit = Limit::new(20_000_000, "combinations of values");
+pub const VALUES: Limit = Limit::new(20_000, "values of parameters");
 
 impl Limit {
     pub const fn new(most: u64, unit: &'static str) -> Self {

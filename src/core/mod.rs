@@ -1,5 +1,6 @@
 //! The document and every algorithm. Nothing here touches a window, a file, a process or a clock.
 
+pub mod combine;
 pub mod compatibility;
 pub mod completeness;
 pub mod conformance;

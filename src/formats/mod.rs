@@ -14,6 +14,7 @@ mod label;
 mod losses;
 mod mbug;
 mod mermaid;
+pub mod pict;
 pub mod picture;
 mod recognise;
 mod recovery;

@@ -1,0 +1,191 @@
+//! What the constraints allow. Whole rows are evaluated; partial ones go to the SAT solver.
+
+use batsat::{Callbacks, Lit, SolverInterface, SolverOpts, lbool};
+use fastrand::Rng;
+use fixedbitset::FixedBitSet;
+use itertools::Itertools;
+
+use super::tuples::Tuples;
+use super::{Combination, Formula, Level, Row};
+use crate::core::monitor::{Cancelled, Monitor};
+
+struct Watch(Monitor);
+
+impl Callbacks for Watch {
+    fn stop(&self) -> bool {
+        self.0.is_cancelled()
+    }
+}
+
+pub struct Oracle {
+    sizes: Vec<Level>,
+    rules: Vec<Formula>,
+    /// For each column, the rules that mention it.
+    rules_of: Vec<Vec<usize>>,
+    /// For each column that a rule mentions, that it takes each level.
+    literals: Vec<Vec<Lit>>,
+    sat: batsat::Solver<Watch>,
+}
+
+impl Oracle {
+    pub fn new(sizes: Vec<Level>, rules: Vec<Formula>, monitor: &Monitor) -> Self {
+        let mut rules_of = vec![Vec::new(); sizes.len()];
+        for (index, rule) in rules.iter().enumerate() {
+            rule.columns().into_iter().unique().for_each(|column| rules_of[column].push(index));
+        }
+        let sat = batsat::Solver::new(SolverOpts::default(), Watch(monitor.clone()));
+        let mut oracle = Self { sizes, rules: Vec::new(), rules_of, literals: Vec::new(), sat };
+        for column in 0..oracle.sizes.len() {
+            let levels = match oracle.rules_of[column].is_empty() {
+                true => Vec::new(),
+                false => oracle.one_of(oracle.sizes[column]),
+            };
+            oracle.literals.push(levels);
+        }
+        for rule in &rules {
+            let holds = oracle.encode(rule);
+            oracle.require([holds]);
+        }
+        Self { rules, ..oracle }
+    }
+
+    pub fn monitor(&self) -> &Monitor {
+        &self.sat.cb().0
+    }
+
+    /// The solver's steps so far.
+    pub fn work(&self) -> u64 {
+        self.sat.num_propagations()
+    }
+
+    fn variable(&mut self) -> Lit {
+        Lit::new(self.sat.new_var_default(), true)
+    }
+
+    fn require(&mut self, any_of: impl IntoIterator<Item = Lit>) {
+        self.sat.add_clause_reuse(&mut any_of.into_iter().collect());
+    }
+
+    /// Literals of which exactly one holds, in the ladder encoding, which is linear.
+    fn one_of(&mut self, count: Level) -> Vec<Lit> {
+        let at_least = (0..=count).map(|_| self.variable()).collect_vec();
+        self.require([at_least[0]]);
+        self.require([!at_least[count as usize]]);
+        let exactly = at_least.iter().tuple_windows().map(|(&this, &next)| {
+            self.require([this, !next]);
+            !self.either(vec![!this, next])
+        });
+        exactly.collect()
+    }
+
+    /// Tseitin's encoding.
+    fn encode(&mut self, formula: &Formula) -> Lit {
+        let parts = match formula {
+            Formula::Among(column, set) => {
+                set.ones().map(|it| self.literals[*column][it]).collect()
+            }
+            Formula::Not(inner) => return !self.encode(inner),
+            Formula::Any(parts) => parts.iter().map(|part| self.encode(part)).collect(),
+            Formula::All(parts) => {
+                let failures = parts.iter().map(|part| !self.encode(part)).collect();
+                return !self.either(failures);
+            }
+        };
+        self.either(parts)
+    }
+
+    fn either(&mut self, parts: Vec<Lit>) -> Lit {
+        if let [only] = parts[..] {
+            return only;
+        }
+        let any = self.variable();
+        parts.iter().for_each(|&part| self.require([!part, any]));
+        self.require(parts.into_iter().chain([!any]));
+        any
+    }
+
+    pub fn allows(&self, row: &[Level]) -> bool {
+        self.rules.iter().all(|rule| rule.holds(row))
+    }
+
+    /// Whether an allowed row stays so with `level` in `column`. The row is left as it was.
+    #[inline]
+    pub fn allows_change(&self, row: &mut [Level], column: usize, level: Level) -> bool {
+        let old = std::mem::replace(&mut row[column], level);
+        let is_allowed = self.rules_of[column].iter().all(|&rule| self.rules[rule].holds(row));
+        row[column] = old;
+        is_allowed
+    }
+
+    fn literal(&self, (column, level): (usize, Level)) -> Option<Lit> {
+        self.literals[column].get(level as usize).copied()
+    }
+
+    /// An allowed row that holds `cells`.
+    pub fn complete(&mut self, cells: &[(usize, Level)]) -> Result<Option<Row>, Cancelled> {
+        let assumed = cells.iter().filter_map(|&cell| self.literal(cell)).collect_vec();
+        if self.sat.solve_limited(&assumed) != lbool::TRUE {
+            return self.monitor().check().map(|()| None);
+        }
+        let level = |levels: &Vec<Lit>| {
+            levels.iter().position(|&it| self.sat.value_lit(it) == lbool::TRUE).unwrap_or(0)
+                as Level
+        };
+        let mut row = self.literals.iter().map(level).collect_vec();
+        cells.iter().for_each(|&(column, level)| row[column] = level);
+        Ok(Some(row))
+    }
+
+    /// An allowed row that holds `cells` and as much of `wishes`, the first first, as comes easily.
+    pub fn nearest(
+        &mut self,
+        cells: &[(usize, Level)],
+        wishes: impl IntoIterator<Item = (usize, Level)>,
+    ) -> Result<Option<Row>, Cancelled> {
+        let is_open = |wish: &(usize, Level)| cells.iter().all(|cell| cell.0 != wish.0);
+        let mut all: Combination =
+            cells.iter().copied().chain(wishes.into_iter().filter(is_open)).collect();
+        loop {
+            if let Some(row) = self.complete(&all)? {
+                return Ok(Some(row));
+            }
+            let core = self.sat.unsat_core();
+            let is_blamed = |&wish: &(usize, Level)| {
+                self.literal(wish).is_some_and(|lit| core.iter().any(|it| it.var() == lit.var()))
+            };
+            let Some(blamed) = all[cells.len()..].iter().rposition(is_blamed) else {
+                return Ok(None);
+            };
+            all.remove(cells.len() + blamed);
+        }
+    }
+
+    /// Those of `among` that some allowed row holds. Each row found vouches for all its tuples.
+    pub fn possible(
+        &mut self,
+        tuples: &Tuples,
+        among: &FixedBitSet,
+        rng: &mut Rng,
+    ) -> Result<FixedBitSet, Cancelled> {
+        if self.rules.is_empty() {
+            return Ok(among.clone());
+        }
+        let mut possible = FixedBitSet::with_capacity(tuples.count());
+        for tuple in among.ones() {
+            if possible.contains(tuple) {
+                continue;
+            }
+            let cells = tuples.cells(tuple);
+            let Some(mut row) = self.complete(&cells)? else { continue };
+            for column in (0..row.len()).filter(|&at| cells.iter().all(|cell| cell.0 != at)) {
+                let level = rng.u32(..self.sizes[column]);
+                if self.allows_change(&mut row, column, level) {
+                    row[column] = level;
+                }
+            }
+            tuples.sets.iter().for_each(|set| possible.insert(tuples.of(set, &row)));
+        }
+        possible.intersect_with(among);
+        Ok(possible)
+    }
+}
