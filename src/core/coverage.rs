@@ -71,7 +71,10 @@ impl Coverage {
             let to = from.and_then(|from| machine.step(from, input).target());
             let drawn = from.filter(|&from| machine.is_drawn(from, input));
             let cell = drawn.map(|from| machine.cell(from, input));
-            if let Some((to, cell)) = to.zip(cell) {
+            if let Some(from) = from.filter(|&from| to.is_none() && machine.takes_arc(from, input))
+            {
+                at_cell[machine.cell(from, input)] += 1;
+            } else if let Some((to, cell)) = to.zip(cell) {
                 at_state[to.index()] += 1;
                 at_cell[cell] += 1;
                 pairs.extend(before.map(|before| (before, input)));

@@ -27,7 +27,9 @@ pub fn determinise(acceptor: &Diagram) -> Result<Subsets, LimitExceeded> {
 
     while let Some(subset) = members.get(diagram.states.len()).cloned() {
         let from = diagram.add_state(subset_state(acceptor, &subset));
-        for input in &inputs {
+        let leaving = subset.iter().flat_map(|&vertex| moves.leaving(vertex));
+        let taken = leaving.map(|&edge| &acceptor[edge].input).filter(|input| !input.is_empty());
+        for input in taken.sorted_unstable().dedup() {
             let target = moves.follow(&subset, input).vertices;
             if !target.is_empty() {
                 let to = *ids.entry(target).or_insert_with_key(|target| {

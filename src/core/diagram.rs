@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
+use itertools::Either;
 use rustc_hash::FxHashSet;
 
 use super::Symbol;
@@ -18,16 +20,19 @@ pub enum Kind {
     Moore,
     /// Final states; outputs on transitions are optional.
     Acceptor,
+    /// Events on vertices, between an entry and an exit; see [`super::events`].
+    EventGraph,
 }
 
 impl Kind {
-    pub const ALL: [Self; 3] = [Self::Mealy, Self::Moore, Self::Acceptor];
+    pub const ALL: [Self; 4] = [Self::Mealy, Self::Moore, Self::Acceptor, Self::EventGraph];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Mealy => "mealy",
             Self::Moore => "moore",
             Self::Acceptor => "acceptor",
+            Self::EventGraph => "esg",
         }
     }
 
@@ -37,18 +42,19 @@ impl Kind {
             Self::Mealy => "Mealy machine",
             Self::Moore => "Moore machine",
             Self::Acceptor => "Acceptor",
+            Self::EventGraph => "Event sequence graph",
         }
     }
 
     /// Whether the end of a test is observed, so that a longer test does not stand in for it.
     pub fn observes_at_end(self) -> bool {
-        self == Self::Acceptor
+        matches!(self, Self::Acceptor | Self::EventGraph)
     }
 
     pub fn default_undefined(self) -> Undefined {
         match self {
             Self::Mealy | Self::Moore => Undefined::Unspecified,
-            Self::Acceptor => Undefined::Refused,
+            Self::Acceptor | Self::EventGraph => Undefined::Refused,
         }
     }
 }
@@ -92,10 +98,12 @@ pub struct State {
     pub position: Option<Point>,
     /// Counts in a Moore machine only. Empty for none.
     pub output: Symbol,
-    /// Counts in an acceptor only.
+    /// Counts in an acceptor, and marks the exit of an event graph.
     pub is_final: bool,
     /// Shown beneath the state; no effect on behaviour.
     pub caption: Symbol,
+    /// The name of the layer that refines the state. Empty for none.
+    pub layer: Symbol,
 }
 
 impl State {
@@ -108,7 +116,7 @@ impl State {
 pub struct Transition {
     pub from: VertexId,
     pub to: VertexId,
-    /// Empty for a λ-transition.
+    /// Empty for a λ-transition. In an event graph, the arc's guard; see [`Diagram::input`].
     pub input: Symbol,
     /// Empty for none. Does not count in a Moore machine.
     pub output: Symbol,
@@ -148,6 +156,9 @@ pub struct Diagram {
     /// of the two centres, so that a curve follows its states. A loop points along its offset.
     pub bends: BTreeMap<ArcId, Point>,
     pub notes: Vec<Note>,
+    /// The diagrams that states at any depth may be refined by, all of this kind. They have no
+    /// layers of their own; see [`super::layers`].
+    pub layers: BTreeMap<Symbol, Arc<Diagram>>,
 }
 
 impl Diagram {
@@ -184,11 +195,22 @@ impl Diagram {
         self.states.iter().position(|state| state.name == name).map(VertexId::new)
     }
 
+    /// The input that takes `transition`; empty for λ. An arc of an event graph is taken by the
+    /// event that it leads to, and one to the exit needs none.
+    pub fn input<'a>(&'a self, transition: &'a Transition) -> &'a Symbol {
+        static NONE: Symbol = Symbol::new();
+        match self.kind {
+            Kind::EventGraph if self.is_bracket(transition.to) => &NONE,
+            Kind::EventGraph => &self[transition.to].name,
+            _ => &transition.input,
+        }
+    }
+
     /// What taking `transition` answers in this kind of model. Empty for none.
     pub fn answer<'a>(&'a self, transition: &'a Transition) -> &'a Symbol {
         match self.kind {
             Kind::Moore => &self[transition.to].output,
-            Kind::Mealy | Kind::Acceptor => &transition.output,
+            Kind::Mealy | Kind::Acceptor | Kind::EventGraph => &transition.output,
         }
     }
 
@@ -198,14 +220,24 @@ impl Diagram {
         let input = if input.is_empty() { "λ" } else { input };
         let (from, to) = (&self[*from].name, &self[*to].name);
         match output.is_empty() || self.kind == Kind::Moore {
+            _ if self.kind == Kind::EventGraph => format!("{from} -> {to}"),
             true => format!("{from} -- {input} -> {to}"),
             false => format!("{from} -- {input} / {output} -> {to}"),
         }
     }
 
-    /// The input alphabet, sorted.
+    /// The input alphabet of all layers in use, sorted.
     pub fn inputs(&self) -> Vec<Symbol> {
-        alphabet(self.transitions.iter().map(|t| &t.input).chain(&self.declared_inputs))
+        alphabet(self.with_used_layers().into_iter().flat_map(|layer| {
+            let is_event = move |&v: &VertexId| !layer.is_bracket(v) && layer.layer_of(v).is_none();
+            let own = match layer.kind {
+                Kind::EventGraph => {
+                    Either::Left(layer.vertices().filter(is_event).map(|v| &layer[v].name))
+                }
+                _ => Either::Right(layer.transitions.iter().map(|t| &t.input)),
+            };
+            own.chain(&layer.declared_inputs)
+        }))
     }
 
     /// Keeps `symbols` in the alphabet, declaring those that no transition uses.
@@ -215,11 +247,15 @@ impl Diagram {
         self.declared_inputs.extend(unknown.cloned());
     }
 
-    /// The output alphabet, sorted.
+    /// The output alphabet of all layers in use, sorted.
     pub fn outputs(&self) -> Vec<Symbol> {
+        let layers = self.with_used_layers().into_iter();
         match self.kind {
-            Kind::Moore => alphabet(self.states.iter().map(|state| &state.output)),
-            Kind::Mealy | Kind::Acceptor => alphabet(self.transitions.iter().map(|t| &t.output)),
+            Kind::Moore => {
+                let states = layers.flat_map(|layer| &layer.states);
+                alphabet(states.filter(|state| state.layer.is_empty()).map(|state| &state.output))
+            }
+            _ => alphabet(layers.flat_map(|layer| &layer.transitions).map(|t| &t.output)),
         }
     }
 }

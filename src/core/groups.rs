@@ -3,7 +3,7 @@
 use std::ops::Index;
 
 /// Values grouped by a small number, each group in the order given.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Groups<T> {
     starts: Vec<u32>,
     values: Vec<T>,

@@ -39,6 +39,10 @@ id! {
     EdgeId
 }
 id! {
+    /// A vertex of a compiled event graph: an event, the entry or the exit.
+    EventId
+}
+id! {
     /// A row of a machine's table.
     StateId
 }

@@ -13,12 +13,14 @@ pub mod edit;
 #[cfg(test)]
 pub mod enumeration;
 pub mod equivalence;
+pub mod events;
 pub mod execution;
 pub mod generate;
 pub mod groups;
 pub mod identifiers;
 pub mod ids;
 pub mod improve;
+pub mod layers;
 pub mod limits;
 pub mod machine;
 pub mod monitor;

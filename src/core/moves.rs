@@ -26,7 +26,7 @@ impl<'a> Moves<'a> {
             leaving[transition.from.index()].push(edge);
         }
         for edges in &mut leaving {
-            edges.sort_by_key(|&edge| &diagram[edge].input);
+            edges.sort_by_key(|&edge| diagram.input(&diagram[edge]));
         }
         Self { diagram, leaving }
     }
@@ -39,7 +39,7 @@ impl<'a> Moves<'a> {
     /// The transitions that leave `vertex` on `input`.
     pub fn on(&self, vertex: VertexId, input: &str) -> &[EdgeId] {
         let edges = self.leaving(vertex);
-        let input_of = |edge: &EdgeId| self.diagram[*edge].input.as_str();
+        let input_of = |edge: &EdgeId| self.diagram.input(&self.diagram[*edge]).as_str();
         let start = edges.partition_point(|edge| input_of(edge) < input);
         let end = edges.partition_point(|edge| input_of(edge) <= input);
         &edges[start..end]

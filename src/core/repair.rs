@@ -66,6 +66,14 @@ impl Repair {
         let unless = |holds: bool, obstacle| (!holds).then_some(obstacle);
         let needs_initial = || unless(diagram.initial.is_some(), "No state is marked initial");
         match self {
+            Self::RemoveUnreachable if diagram.kind == Kind::EventGraph => unless(
+                properties.connectivity.unreachable.iter().any(|&v| !diagram.is_bracket(v)),
+                "Every event is reachable",
+            ),
+            _ if diagram.kind == Kind::EventGraph => Some("This is an event graph, not a machine"),
+            _ if self != Self::RemoveUnreachable && diagram.is_layered() => {
+                Some("Flatten the layers first")
+            }
             Self::SelfLoops | Self::ErrorState => {
                 unless(!properties.gaps.is_empty(), "The model is already complete")
             }
@@ -106,8 +114,10 @@ impl Repair {
                 complete(&mut repaired, properties, Some(error))?;
             }
             Self::RemoveUnreachable => {
-                repaired
-                    .remove(&Selection::of_vertices(properties.connectivity.unreachable.clone()));
+                let unreachable = properties.connectivity.unreachable.iter().copied();
+                repaired.remove(&Selection::of_vertices(
+                    unreachable.filter(|&v| !diagram.is_bracket(v)),
+                ));
             }
             Self::Minimise => minimise(&mut repaired, properties),
             Self::Determinise => {

@@ -17,17 +17,47 @@ pub struct Moment {
     pub edges: Vec<EdgeId>,
     /// What is observed; alternatives are joined by "or". Empty at a reset that shows nothing.
     pub answer: String,
+    may_stop: bool,
 }
 
 /// Plays `inputs` along every branch: one moment for the reset, and one for each input up to the
-/// end of the test. Where the diagram compiles to `machine`, the answers are those of its run.
+/// end of the test. A refined state stands for all within it. Where the diagram compiles to `machine`, the answers are those of its run.
 pub fn trace(diagram: &Diagram, machine: Option<&Machine>, inputs: &[Symbol]) -> Vec<Moment> {
+    let Some(Ok(flat)) = diagram.is_layered().then(|| diagram.flatten()) else {
+        return trace_flat(diagram, machine, inputs);
+    };
+    let moves = Moves::new(diagram);
+    let on_top = |moment: Moment| {
+        let origin = |vertex: VertexId| flat.origins[vertex.index()];
+        let drawn = moment.edges.iter().map(|&edge| &flat.diagram[edge]).flat_map(|inner| {
+            let leaving = moves.leaving(origin(inner.from)).iter().copied();
+            leaving.filter(move |&edge| {
+                let outer = &diagram[edge];
+                let is_inside = outer.from == outer.to && diagram.layer_of(outer.to).is_some();
+                let is_alike = match diagram.kind {
+                    Kind::EventGraph => !is_inside,
+                    _ => outer.input == inner.input,
+                };
+                outer.to == origin(inner.to) && is_alike
+            })
+        });
+        let edges = drawn.unique().collect();
+        Moment {
+            vertices: moment.vertices.into_iter().map(origin).dedup().collect(),
+            edges,
+            ..moment
+        }
+    };
+    trace_flat(&flat.diagram, machine, inputs).into_iter().map(on_top).collect()
+}
+
+fn trace_flat(diagram: &Diagram, machine: Option<&Machine>, inputs: &[Symbol]) -> Vec<Moment> {
     let moves = Moves::new(diagram);
     let alphabet = diagram.inputs();
     let start = moves.closure(diagram.initial);
     let at_reset = start.vertices.iter().filter(|_| diagram.kind == Kind::Moore);
     let answer = either(at_reset.map(|&vertex| shown(&diagram[vertex].output)));
-    let mut moments = vec![Moment { vertices: start.vertices, edges: start.edges, answer }];
+    let mut moments = vec![Moment::new(diagram, start, answer)];
 
     for input in inputs {
         let from = &moments[moments.len() - 1].vertices;
@@ -36,7 +66,7 @@ pub fn trace(diagram: &Diagram, machine: Option<&Machine>, inputs: &[Symbol]) ->
         }
         moments.push(match alphabet.binary_search(input) {
             Ok(_) => advance(diagram, &moves, from, input),
-            Err(_) => Moment { vertices: vec![], edges: vec![], answer: "Unknown input".into() },
+            Err(_) => Moment::new(diagram, Reached::default(), "Unknown input".into()),
         });
     }
     if let Some(machine) = machine {
@@ -52,16 +82,17 @@ fn advance(diagram: &Diagram, moves: &Moves, from: &[VertexId], input: &str) -> 
     if !vertices.is_empty() {
         // A silent λ-move is no answer of its own.
         let answering = edges.iter().map(|&edge| &diagram[edge]);
-        let answering = answering.filter(|t| !t.input.is_empty() || !diagram.answer(t).is_empty());
+        let answering =
+            answering.filter(|t| !diagram.input(t).is_empty() || !diagram.answer(t).is_empty());
         let answer = either(answering.map(|transition| shown(diagram.answer(transition))));
-        return Moment { vertices, edges, answer };
+        return Moment::new(diagram, Reached { vertices, edges }, answer);
     }
     let (vertices, output) = match diagram.undefined {
         Undefined::Ignored => (from.to_vec(), OutputId::EMPTY),
         Undefined::Refused => (vertices, OutputId::REFUSED),
         Undefined::Unspecified => (vertices, OutputId::UNSPECIFIED),
     };
-    Moment { vertices, edges, answer: output.constant_text().to_owned() }
+    Moment::new(diagram, Reached { vertices, edges }, output.constant_text().to_owned())
 }
 
 fn shown(output: &Symbol) -> &str {
@@ -73,9 +104,14 @@ fn either<'a>(answers: impl Iterator<Item = &'a str>) -> String {
 }
 
 impl Moment {
-    /// Whether an acceptor may stop here.
+    fn new(diagram: &Diagram, Reached { vertices, edges }: Reached, answer: String) -> Self {
+        let may_stop = vertices.iter().any(|&vertex| diagram[vertex].is_final);
+        Self { vertices, edges, answer, may_stop }
+    }
+
+    /// Whether an acceptor or an event graph may stop here.
     pub fn accepts(&self, diagram: &Diagram) -> bool {
-        self.vertices.iter().any(|&vertex| diagram[vertex].is_final)
+        diagram.kind.observes_at_end() && self.may_stop
     }
 }
 

@@ -1,6 +1,7 @@
 //! The text of arcs' labels, and how it folds to fit.
 
 use emath::{Pos2, Rect, Vec2, pos2, vec2};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Style;
@@ -18,10 +19,13 @@ const USUAL_EMS: f32 = 17.0;
 const TIGHT_EMS: f32 = 10.0;
 const FOCUS_LINES: usize = 12;
 
-/// A transition as its arc shows it: `a / 1`, with λ for an empty input.
+/// A transition as its arc shows it: `a / 1`, with λ for an empty input. An arc of an event
+/// graph shows only its guard.
 pub fn label_text(diagram: &Diagram, transition: &Transition) -> String {
     let input = if transition.input.is_empty() { "λ" } else { &transition.input };
     match diagram.kind {
+        Kind::EventGraph if transition.input.is_empty() => String::new(),
+        Kind::EventGraph => format!("[{}]", input.lines().map(str::trim).join("; ")),
         Kind::Moore => input.to_owned(),
         Kind::Acceptor if transition.output.is_empty() => input.to_owned(),
         Kind::Mealy if transition.output.is_empty() => format!("{input} / λ"),
@@ -96,12 +100,20 @@ impl<'a> Labeller<'a> {
         folds.into_iter().flatten()
     }
 
+    fn is_bare(&self, edges: &[EdgeId]) -> bool {
+        self.diagram.kind == Kind::EventGraph
+            && edges.iter().all(|&edge| self.diagram[edge].input.is_empty())
+    }
+
     /// Takes the label of `edges` in hand, and returns its size.
     fn compose(&mut self, edges: &[EdgeId], fold: Fold) -> Vec2 {
         let (diagram, font_size) = (self.diagram, self.style.font_size);
         // "and 1 more" would take as much room as the line that it hides.
         let shown = if edges.len() - 1 <= fold.lines { edges.len() } else { fold.lines };
         self.lines.clear();
+        if self.is_bare(edges) {
+            return Vec2::ZERO;
+        }
         for &edge in &edges[..shown] {
             let transition = &diagram[edge];
             let key = (&*transition.input, &*transition.output, fold.ems as u32);
@@ -135,6 +147,9 @@ impl<'a> Labeller<'a> {
     /// Gives `arc` its label, folded as far as the room demands, in place of any that it has.
     pub fn place(&mut self, room: &mut Room, arc: &mut ArcShape, claim: Claim, toll: &mut Toll) {
         withdraw(room, arc);
+        if self.is_bare(&arc.edges) {
+            return;
+        }
         let scale = self.style.scale();
         let tightest = self.folds(arc).count() - 1;
         let folds = self.folds(arc).skip(if claim == Claim::Least { tightest } else { 0 });

@@ -12,6 +12,8 @@ use crate::core::ids::VertexId;
 const RADIUS: f32 = 24.0;
 const MOORE_RADIUS: f32 = 28.0;
 const RING_GAP: f32 = 4.0;
+/// Follows the name of a state that a layer refines.
+const LAYER_MARK: char = '⊞';
 /// Where labels fold, a name or a caption is cut to so many ems.
 const MOST_NAME_EMS: f32 = 16.0;
 
@@ -31,13 +33,17 @@ impl StateShape {
             TextLine::centred(text, centre + vec2(0.0, drop * scale), size * style.font_size)
         };
         let is_moore = diagram.kind == Kind::Moore;
-        let is_final = diagram.kind == Kind::Acceptor && state.is_final;
+        let is_final = diagram.kind.observes_at_end() && state.is_final;
         let (radius, padding) = match (is_moore, is_final) {
             (true, _) => (MOORE_RADIUS, 13.0),
             (_, true) => (RADIUS, 5.0 + RING_GAP),
             _ => (RADIUS, 6.0),
         };
-        let name = line(&state.name, if is_moore { -11.0 } else { 0.0 }, 1.0);
+        let name = match diagram.layer_of(vertex) {
+            Some(_) => format!("{} {LAYER_MARK}", state.name).into(),
+            None => state.name.clone(),
+        };
+        let name = line(&name, if is_moore { -11.0 } else { 0.0 }, 1.0);
         let output = is_moore.then(|| line(&state.output, 11.0, 1.0));
         let text_width = name.rect.width().max(output.as_ref().map_or(0.0, |o| o.rect.width()));
         let mut half = Vec2::splat(radius * scale);

@@ -77,7 +77,7 @@ pub fn shows_outputs(diagram: &Diagram) -> bool {
     match diagram.kind {
         Kind::Mealy => true,
         Kind::Moore => false,
-        Kind::Acceptor => !diagram.outputs().is_empty(),
+        Kind::Acceptor | Kind::EventGraph => !diagram.outputs().is_empty(),
     }
 }
 

@@ -2,12 +2,36 @@
 //! No list of each format's abilities can then fall out of step with its writer.
 
 use std::hash::{BuildHasher, Hash};
+use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
 
+use super::error::Fault;
 use crate::core::diagram::{Diagram, Kind, State};
 use crate::core::document::Document;
+use crate::core::events::to_acceptor;
 use crate::core::words::counted;
+
+/// `document` as the formats of other tools can hold it, with what that changes: they know neither
+/// layers nor event graphs.
+pub fn as_plain_machine(document: &Document) -> Result<(Document, Vec<String>), Fault> {
+    let (mut plain, mut messages) = (document.clone(), Vec::new());
+    if !document.diagram.layers.is_empty() || document.diagram.is_layered() {
+        let flat = document.diagram.flatten().map_err(Fault::new)?.diagram.into_owned();
+        plain.diagram = Arc::new(Diagram { layers: Default::default(), ..flat });
+        messages.push("the format has no room for layers, so the model is flattened".to_owned());
+    }
+    if plain.diagram.kind == Kind::EventGraph {
+        let graph = plain.diagram.flatten().map_err(Fault::new)?.diagram;
+        let guards = graph.transitions.iter().filter(|arc| !arc.input.is_empty()).count();
+        messages.push("the event graph is written as an acceptor of the same sequences".to_owned());
+        if guards > 0 {
+            messages.push(format!("the format has no room for {}", counted(guards, "guard")));
+        }
+        plain.diagram = Arc::new(to_acceptor(&graph));
+    }
+    Ok((plain, messages))
+}
 
 /// One message for each part of `original` that `copy` lacks.
 pub fn losses(original: &Document, copy: &Document) -> Vec<String> {

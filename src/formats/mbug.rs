@@ -14,7 +14,7 @@ use super::builder::{Builder, Interner, Warnings, distinct_names};
 use super::each::{custom, each};
 use super::error::{Fault, excerpt};
 use super::{Read, Symbol};
-use crate::core::diagram::{ArcId, Kind, Note, Point, State, Undefined};
+use crate::core::diagram::{ArcId, Diagram, Kind, Note, Point, State, Undefined};
 use crate::core::document::{Bound, Document, Session, Test};
 use crate::core::execution::{Options, Settings, Target};
 use crate::core::ids::VertexId;
@@ -37,6 +37,9 @@ enum Field {
     Transitions,
     Bends,
     Notes,
+    Layers,
+    /// Of a layer.
+    Name,
     SavedLayout,
     Sessions,
 }
@@ -77,6 +80,8 @@ struct StateLine {
     is_final: bool,
     #[serde(default, skip_serializing_if = "str::is_empty")]
     caption: Symbol,
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    layer: Symbol,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -158,17 +163,17 @@ impl<'de> Visitor<'de> for DocumentReader {
             return Err(de::Error::custom("the document does not start with its version"));
         }
         check_version(fields.next_value()?).map_err(custom)?;
-        let mut parts = Parts::default();
-        let mut seen = vec![Field::Version];
-        while let Some(field) = fields.next_key()? {
-            if seen.contains(&field) {
-                return Err(de::Error::custom("this field is given twice"));
-            }
-            seen.push(field);
-            parts.read(field, &mut fields)?;
+        let Parts {
+            model: Builder { mut diagram, .. },
+            undefined,
+            mut saved_layout,
+            sessions,
+            seen,
+            ..
+        } = Parts::of(&mut fields, |field| ![Field::Version, Field::Name].contains(&field))?;
+        for layer in diagram.layers.values_mut() {
+            Arc::make_mut(layer).kind = diagram.kind;
         }
-        let Parts { model: Builder { mut diagram, .. }, undefined, mut saved_layout, sessions } =
-            parts;
         diagram.undefined = undefined.unwrap_or(diagram.kind.default_undefined());
         if seen.contains(&Field::SavedLayout) {
             saved_layout.resize(diagram.states.len(), None);
@@ -194,22 +199,75 @@ struct Parts {
     undefined: Option<Undefined>,
     saved_layout: Vec<Option<Point>>,
     sessions: Vec<Session>,
+    name: Symbol,
+    seen: Vec<Field>,
+}
+
+/// A layer's name and diagram.
+struct LayerBlock(Symbol, Diagram);
+
+impl<'de> Deserialize<'de> for LayerBlock {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_struct("", &[], LayerReader)
+    }
+}
+
+struct LayerReader;
+
+impl<'de> Visitor<'de> for LayerReader {
+    type Value = LayerBlock;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a layer")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<LayerBlock, A::Error> {
+        use Field::*;
+        let own = [Name, States, Initial, DeclaredInputs, Transitions, Bends, Notes];
+        let parts = Parts::of(&mut fields, |field| own.contains(&field))?;
+        Ok(LayerBlock(parts.name, parts.model.diagram))
+    }
 }
 
 impl Parts {
+    fn of<'de, A: MapAccess<'de>>(
+        fields: &mut A,
+        belongs: impl Fn(Field) -> bool,
+    ) -> Result<Self, A::Error> {
+        let mut parts = Self::default();
+        while let Some(field) = fields.next_key()? {
+            if parts.seen.contains(&field) {
+                return Err(de::Error::custom("this field is given twice"));
+            } else if !belongs(field) {
+                return Err(de::Error::custom("this field does not belong here"));
+            }
+            parts.seen.push(field);
+            parts.read(field, fields)?;
+        }
+        Ok(parts)
+    }
+
     fn read<'de, A: MapAccess<'de>>(&mut self, field: Field, map: &mut A) -> Result<(), A::Error> {
         let model = &mut self.model;
         match field {
             Field::Version => {}
+            Field::Name => self.name = map.next_value()?,
+            Field::Layers => map.next_value_seed(each(|LayerBlock(name, layer)| {
+                match model.diagram.layers.insert(name.clone(), Arc::new(layer)) {
+                    _ if name.is_empty() => Err(Fault::new("a layer has no name")),
+                    Some(_) => Err(Fault::new(format!("two layers are named {}", excerpt(&name)))),
+                    None => Ok(()),
+                }
+            }))?,
             Field::Kind => model.diagram.kind = named(map.next_value()?, Kind::ALL, Kind::name)?,
             Field::Undefined => {
                 self.undefined = Some(named(map.next_value()?, Undefined::ALL, Undefined::name)?);
             }
             Field::States => map.next_value_seed(each(|line: StateLine| {
-                let StateLine { name, id, at, output, is_final, caption } = line;
+                let StateLine { name, id, at, output, is_final, caption, layer } = line;
                 let vertex = model.new_state(id.as_ref().unwrap_or(&name))?;
                 let (position, output) = (at.map(|at| at.0), model.symbols.get(&output));
-                model.diagram[vertex] = State { name, position, output, is_final, caption };
+                model.diagram[vertex] = State { name, position, output, is_final, caption, layer };
                 Ok(())
             }))?,
             Field::Initial => {
@@ -283,17 +341,41 @@ fn tests<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Test>, D::Err
 
 pub fn write(document: &Document, _: &mut Warnings) -> Result<String, Fault> {
     let diagram = &*document.diagram;
-    let keys = distinct_names(diagram);
-    let key = |vertex: VertexId| &keys[vertex.index()];
     let mut out = Lines { text: "// A Mealybug document\n".to_owned(), depth: 0 };
     out.open("(");
     out.field("version", VERSION)?;
     out.field("kind", diagram.kind.name())?;
     out.field("undefined", diagram.undefined.name())?;
+    let keys = write_diagram(&mut out, diagram)?;
+    if !diagram.layers.is_empty() {
+        out.open("layers: [");
+        for (name, layer) in &diagram.layers {
+            out.open("(");
+            out.field("name", name)?;
+            write_diagram(&mut out, layer)?;
+            out.close("),");
+        }
+        out.close("],");
+    }
+    let places = keys.iter().zip(document.saved_layout.iter());
+    out.list("saved_layout", places.filter_map(|(key, &at)| Some((key, At(at?)))))?;
+    if !document.sessions.is_empty() {
+        out.open("sessions: [");
+        document.sessions.iter().try_for_each(|session| write_session(&mut out, session))?;
+        out.close("],");
+    }
+    out.close(")");
+    Ok(out.text)
+}
+
+/// Returns what the lines call each state.
+fn write_diagram(out: &mut Lines, diagram: &Diagram) -> Result<Vec<Symbol>, Fault> {
+    let keys = distinct_names(diagram);
+    let key = |vertex: VertexId| &keys[vertex.index()];
     let states = diagram.states.iter().zip(&keys).map(|(state, key)| {
-        let State { name, position, output, is_final, caption } = state.clone();
+        let State { name, position, output, is_final, caption, layer } = state.clone();
         let id = (*key != name).then(|| key.clone());
-        StateLine { name, id, at: position.map(At), output, is_final, caption }
+        StateLine { name, id, at: position.map(At), output, is_final, caption, layer }
     });
     out.list("states", states)?;
     if let Some(initial) = diagram.initial {
@@ -308,15 +390,7 @@ pub fn write(document: &Document, _: &mut Warnings) -> Result<String, Fault> {
         "notes",
         notes.map(|note| NoteLine { at: At(note.position), text: note.text.clone() }),
     )?;
-    let places = keys.iter().zip(document.saved_layout.iter());
-    out.list("saved_layout", places.filter_map(|(key, &at)| Some((key, At(at?)))))?;
-    if !document.sessions.is_empty() {
-        out.open("sessions: [");
-        document.sessions.iter().try_for_each(|session| write_session(&mut out, session))?;
-        out.close("],");
-    }
-    out.close(")");
-    Ok(out.text)
+    Ok(keys)
 }
 
 fn write_session(out: &mut Lines, session: &Session) -> Result<(), Fault> {

@@ -151,6 +151,11 @@ fn to_text(format: &Format, document: &Document) -> Result<(String, Vec<String>)
         return Err(Fault::new(format!("{} cannot be written", format.name)));
     };
     let mut warnings = Warnings::default();
+    let (plain, mut messages) = match format.is_native() {
+        true => (document.clone(), Vec::new()),
+        false => losses::as_plain_machine(document)?,
+    };
+    let document = &plain;
     let complete = if needs_positions { placed(document) } else { document.clone() };
     let text = write(&complete, &mut warnings)?;
     if format.is_native() {
@@ -160,7 +165,7 @@ fn to_text(format: &Format, document: &Document) -> Result<(String, Vec<String>)
     let copy = read(&text).map_err(|fault| {
         Fault::new(format!("this model cannot be written as {}: {}", format.name, fault.cause))
     })?;
-    let mut messages = losses::losses(document, &copy.value);
+    messages.extend(losses::losses(document, &copy.value));
     messages.extend(warnings.into_messages());
     Ok((text, messages))
 }

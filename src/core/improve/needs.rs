@@ -178,7 +178,7 @@ impl Goal<'_> {
 fn parts(machine: &Machine, word: &Word) -> impl Iterator<Item = (Part, Range<usize>)> {
     let mut before = None;
     walk(machine, word).enumerate().flat_map(move |(index, (state, input))| {
-        let cell = machine.is_drawn(state, input).then(|| machine.cell(state, input));
+        let cell = machine.takes_arc(state, input).then(|| machine.cell(state, input));
         let pair = cell.and(std::mem::replace(&mut before, cell));
         let pair = pair.map(|first| ((first, Some(input)), index - 1..index + 1));
         cell.map(|cell| ((cell, None), index..index + 1)).into_iter().chain(pair)

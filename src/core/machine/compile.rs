@@ -10,7 +10,9 @@ use super::{Machine, Step};
 use crate::core::Symbol;
 use crate::core::determinise::determinise;
 use crate::core::diagram::{Diagram, Kind};
+use crate::core::events::{EventGraph, to_acceptor};
 use crate::core::ids::{InputId, OutputId, StateId, VertexId};
+use crate::core::layers::{Flat, LayerError};
 use crate::core::limits::{self, LimitExceeded};
 use crate::core::words::listed;
 
@@ -25,6 +27,8 @@ pub enum CompileError {
     Nondeterministic { vertices: Vec<VertexId>, reasons: String },
     #[error("the model is {0}")]
     TooLarge(#[from] LimitExceeded),
+    #[error(transparent)]
+    Layers(#[from] LayerError),
 }
 
 impl CompileError {
@@ -32,6 +36,7 @@ impl CompileError {
     pub fn vertices(&self) -> &[VertexId] {
         match self {
             Self::Nondeterministic { vertices, .. } => vertices,
+            Self::Layers(LayerError::Graph(fault)) => &fault.vertices,
             _ => &[],
         }
     }
@@ -50,8 +55,34 @@ impl CompileError {
 }
 
 impl Machine {
-    /// Compiles `diagram`. An acceptor without outputs may be nondeterministic: it is determinised.
+    /// Compiles `diagram` with its layers flattened. An event graph becomes an acceptor, and an
+    /// acceptor without outputs may be nondeterministic: it is determinised.
     pub fn compile(diagram: &Diagram) -> Result<Self, CompileError> {
+        let Flat { diagram: flat, origins } = diagram.flatten()?;
+        let on_top = |vertices: &[VertexId]| -> Vec<_> {
+            vertices.iter().map(|vertex| origins[vertex.index()]).dedup().collect()
+        };
+        if flat.kind == Kind::EventGraph {
+            let mut machine = Self::of_flat(&to_acceptor(&flat))?;
+            let graph = EventGraph::new(&flat, &machine);
+            let drawn =
+                |state| graph.members(state).iter().map(|&it| graph.drawn(it)).collect_vec();
+            machine.vertices = machine.states().map(|state| on_top(&drawn(state))).collect();
+            return Ok(Self { derived: true, graph: Some(graph.into()), ..machine });
+        }
+        match Self::of_flat(&flat) {
+            Ok(machine) if diagram.is_layered() => {
+                let vertices = machine.vertices.iter().map(|inner| on_top(inner)).collect();
+                Ok(Self { vertices, derived: true, ..machine })
+            }
+            Err(CompileError::Nondeterministic { vertices, reasons }) => {
+                Err(CompileError::Nondeterministic { vertices: on_top(&vertices), reasons })
+            }
+            result => result,
+        }
+    }
+
+    fn of_flat(diagram: &Diagram) -> Result<Self, CompileError> {
         if diagram.initial.is_none() && !diagram.states.is_empty() {
             return Err(CompileError::NoInitialState);
         }
@@ -61,7 +92,7 @@ impl Machine {
             {
                 let subsets = determinise(diagram)?;
                 let machine = Self::of_drawn_states(&subsets.diagram)?;
-                Ok(Self { vertices: subsets.members, determinised: true, ..machine })
+                Ok(Self { vertices: subsets.members, derived: true, ..machine })
             }
             result => result,
         }
@@ -69,13 +100,20 @@ impl Machine {
 
     /// The diagram whose states are this machine's, given the one that it was compiled from.
     pub fn deterministic_diagram<'a>(&self, source: &'a Diagram) -> Cow<'a, Diagram> {
-        match self.determinised.then(|| determinise(source)) {
+        let Some(Ok(Flat { diagram: mut flat, .. })) = self.derived.then(|| source.flatten())
+        else {
+            return Cow::Borrowed(source);
+        };
+        if flat.kind == Kind::EventGraph {
+            flat = Cow::Owned(to_acceptor(&flat));
+        }
+        match Self::of_drawn_states(&flat).is_err().then(|| determinise(&flat)) {
             Some(Ok(subsets)) => Cow::Owned(subsets.diagram),
-            _ => Cow::Borrowed(source),
+            _ => flat,
         }
     }
 
-    /// The table of a deterministic diagram, row for state, for questions that do not depend on
+    /// The table of a flat, deterministic machine, row for state, for questions that do not depend on
     /// where it starts: with no initial state, the first stands in.
     pub(crate) fn of_drawn_states(diagram: &Diagram) -> Result<Self, CompileError> {
         if diagram.states.is_empty() {
@@ -99,8 +137,8 @@ impl Machine {
             table.extend(match diagram.kind {
                 Kind::Mealy => None,
                 Kind::Moore => Some(Step::last(output_id(&state.output))),
-                Kind::Acceptor if state.is_final => Some(Step::last(OutputId::ACCEPT)),
-                Kind::Acceptor => Some(Step::last(OutputId::REJECT)),
+                _ if state.is_final => Some(Step::last(OutputId::ACCEPT)),
+                _ => Some(Step::last(OutputId::REJECT)),
             });
         }
 
@@ -133,7 +171,8 @@ impl Machine {
             columns,
             table,
             drawn,
-            determinised: false,
+            derived: false,
+            graph: None,
         })
     }
 }

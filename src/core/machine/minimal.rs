@@ -52,6 +52,7 @@ impl Machine {
             outputs: self.outputs.clone(),
             table,
             drawn,
+            graph: None,
             ..*self
         };
         Minimal { machine, originals, reachable: reachable.len() }
@@ -63,7 +64,14 @@ impl Machine {
         let table: Vec<_> = cells().map(|(state, input)| self.step(state, input)).collect();
         let mut drawn = FixedBitSet::with_capacity(table.len());
         drawn.extend(cells().positions(|(state, input)| self.is_drawn(state, input)));
-        Self { kind: Kind::Mealy, columns: self.inputs.len(), table, drawn, ..self.clone() }
+        Self {
+            kind: Kind::Mealy,
+            columns: self.inputs.len(),
+            table,
+            drawn,
+            graph: None,
+            ..self.clone()
+        }
     }
 
     /// Whether the model says what every input does in `state`.

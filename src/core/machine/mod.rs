@@ -13,6 +13,8 @@ mod compile;
 mod minimal;
 mod predecessors;
 
+use std::sync::Arc;
+
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
@@ -22,6 +24,7 @@ pub use predecessors::Predecessors;
 
 use super::Symbol;
 use super::diagram::{Kind, Undefined};
+use super::events::EventGraph;
 use super::ids::{InputId, OutputId, StateId, VertexId};
 
 /// What one input does in one state.
@@ -80,12 +83,25 @@ pub struct Machine {
     columns: usize,
     table: Vec<Step>,
     drawn: FixedBitSet,
-    determinised: bool,
+    /// Whether the states are not simply those drawn.
+    derived: bool,
+    graph: Option<Arc<EventGraph>>,
 }
 
 impl Machine {
+    /// What the machine observes. An event graph compiles to an acceptor.
     pub fn kind(&self) -> Kind {
         self.kind
+    }
+
+    /// The kind of the model that this was compiled from.
+    pub fn drawn_kind(&self) -> Kind {
+        if self.graph.is_some() { Kind::EventGraph } else { self.kind }
+    }
+
+    /// The flat event graph that this was compiled from, if any.
+    pub fn graph(&self) -> Option<&EventGraph> {
+        self.graph.as_deref()
     }
 
     pub fn undefined(&self) -> Undefined {
@@ -112,7 +128,7 @@ impl Machine {
     }
 
     /// The drawn states that `state` stands for: the one with the same index, unless the model is
-    /// an acceptor that had to be determinised.
+    /// an event graph, has layers, or had to be determinised. They are those of the top layer.
     pub fn vertices(&self, state: StateId) -> &[VertexId] {
         &self.vertices[state.index()]
     }
@@ -199,6 +215,12 @@ impl Machine {
     #[inline]
     pub fn is_drawn(&self, state: StateId, input: InputId) -> bool {
         self.drawn[state.index() * self.columns + input.index()]
+    }
+
+    /// [`Self::is_drawn`], where stopping also counts if it takes an arc to an event graph's exit.
+    pub fn takes_arc(&self, state: StateId, input: InputId) -> bool {
+        self.is_drawn(state, input)
+            || (self.graph.is_some() && self.step(state, input).output == OutputId::ACCEPT)
     }
 
     /// Where the step leads, if it is a transition of the drawing.

@@ -6,7 +6,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{Graph, NodeIndex};
 use petgraph::visit::{Dfs, IntoNeighbors, Reversed, Visitable, Walker};
 
-use crate::core::diagram::{Diagram, Kind};
+use crate::core::diagram::Diagram;
 use crate::core::ids::VertexId;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,7 +15,7 @@ pub struct Connectivity {
     pub unreachable: Vec<VertexId>,
     /// Whether every state leads to every other.
     pub is_strong: bool,
-    /// States that lead to no other; in an acceptor, states that lead to no final one.
+    /// States that lead to no other; in an acceptor or an event graph, states that lead to no final one.
     pub dead_ends: Vec<VertexId>,
     pub groups: Groups,
 }
@@ -66,7 +66,7 @@ impl Connectivity {
         let components = kosaraju_scc(&graph);
         let is_stuck = |vertex| graph.neighbors(node(vertex)).next().is_none();
 
-        let dead_ends = if diagram.kind == Kind::Acceptor {
+        let dead_ends = if diagram.kind.observes_at_end() {
             let can_accept = reached(Reversed(&graph), count, those(&|v| diagram[v].is_final));
             those(&|v| !can_accept[v.index()])
         } else {

@@ -121,6 +121,7 @@ impl Properties {
                 &self.connectivity.dead_ends,
                 match diagram.kind {
                     Kind::Acceptor => "leads to no final state",
+                    Kind::EventGraph => "cannot reach the exit",
                     Kind::Mealy | Kind::Moore => "leads to no other state",
                 },
             ),

@@ -9,7 +9,7 @@ pub use connectivity::{Connectivity, Groups};
 pub use findings::{Finding, Property};
 
 use super::Symbol;
-use super::diagram::Diagram;
+use super::diagram::{Diagram, Kind};
 use super::ids::{EdgeId, VertexId};
 use super::machine::Machine;
 use super::moves::Moves;
@@ -51,9 +51,12 @@ impl Properties {
     pub fn of(diagram: &Diagram) -> Self {
         let moves = Moves::new(diagram);
         let inputs = diagram.inputs();
+        // It is no flaw of an event graph to repeat a name, or to forbid a pair.
+        let states = diagram.vertices().filter(|_| diagram.kind != Kind::EventGraph);
+        let plain = states.clone().filter(|&vertex| diagram.layer_of(vertex).is_none());
         Self {
-            choices: diagram.vertices().flat_map(|v| choices(diagram, &moves, v)).collect(),
-            gaps: diagram.vertices().filter_map(|v| gap(diagram, &moves, &inputs, v)).collect(),
+            choices: states.flat_map(|v| choices(diagram, &moves, v)).collect(),
+            gaps: plain.filter_map(|v| gap(diagram, &moves, &inputs, v)).collect(),
             connectivity: Connectivity::of(diagram),
             equivalent: equivalent_groups(diagram),
             inputs,
@@ -94,13 +97,17 @@ fn gap(diagram: &Diagram, moves: &Moves, inputs: &[Symbol], vertex: VertexId) ->
 }
 
 fn equivalent_groups(diagram: &Diagram) -> Option<Vec<Vec<VertexId>>> {
-    if diagram.states.is_empty() {
+    if diagram.states.is_empty() || diagram.kind == Kind::EventGraph {
         return Some(Vec::new());
     }
-    let machine = Machine::of_drawn_states(diagram).ok()?;
-    let groups = SplittingTree::new(&machine).classes().into_iter().filter(|class| class.len() > 1);
-    let groups = groups.map(|class| class.iter().map(|state| VertexId(state.0)).sorted().collect());
-    Some(groups.sorted().collect())
+    let flat = diagram.flatten().ok()?;
+    let machine = Machine::of_drawn_states(&flat.diagram).ok()?;
+    let classes = SplittingTree::new(&machine).classes();
+    let groups = classes.iter().filter(|class| class.len() > 1).map(|class| {
+        let vertices = class.iter().map(|state| flat.origins[state.index()]);
+        vertices.filter(|&vertex| diagram.layer_of(vertex).is_none()).sorted().collect_vec()
+    });
+    Some(groups.filter(|group| group.len() > 1).sorted().collect())
 }
 
 #[cfg(test)]

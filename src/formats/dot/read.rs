@@ -140,6 +140,7 @@ fn state(graph: &Graph, node: &Node, has_output: bool) -> State {
     let name = decode(name);
     let caption = attributes.xlabel.map(|caption| value_lines(graph, caption, &id).join("\n"));
     State {
+        layer: Default::default(),
         name: if name.is_empty() || is_same_number(&id, &name) { id.into() } else { name.into() },
         position: position(graph.raw(attributes.pos)),
         output: decode(output.unwrap_or_default()).into(),

@@ -58,7 +58,7 @@ fn write_state(out: &mut String, kind: Kind, state: &State) -> std::fmt::Result 
             write!(out, "label=\"{name}|{output}\", shape=record, style=rounded")?;
         }
         Kind::Acceptor if state.is_final => write!(out, "label=\"{name}\", shape=doublecircle")?,
-        Kind::Acceptor | Kind::Mealy => write!(out, "label=\"{name}\"")?,
+        _ => write!(out, "label=\"{name}\"")?,
     }
     if !state.caption.is_empty() {
         write!(out, ", xlabel=\"{}\"", encode(&state.caption, ">"))?;

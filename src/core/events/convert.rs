@@ -1,0 +1,156 @@
+//! Between event graphs and machines. New vertices are left unplaced.
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::core::Symbol;
+use crate::core::determinise::determinise;
+use crate::core::diagram::{ArcId, Diagram, Kind, State, Transition};
+use crate::core::edit::Selection;
+use crate::core::ids::{EdgeId, VertexId};
+use crate::core::layers::LayerError;
+use crate::core::limits::{self, LimitExceeded};
+use crate::core::moves::Moves;
+
+/// The brackets of [`Diagram::event_graph`].
+pub(super) const BRACKETS: [VertexId; 2] = [VertexId(0), VertexId(1)];
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ConvertError {
+    #[error("the model has no initial state")]
+    NoInitialState,
+    #[error(transparent)]
+    Layers(#[from] LayerError),
+    #[error("the result would be {0}")]
+    TooLarge(#[from] LimitExceeded),
+}
+
+/// A flat graph of just the sequences that `model` accepts, with one vertex for each transition.
+/// A Mealy or Moore machine may stop anywhere, and its outputs become captions.
+pub fn to_graph(model: &Diagram) -> Result<Diagram, ConvertError> {
+    let machine = model.flatten()?.diagram;
+    if machine.kind == Kind::EventGraph {
+        return Ok(machine.into_owned());
+    }
+    let initial = machine.initial.ok_or(ConvertError::NoInitialState)?;
+    let mut graph = Diagram { undefined: machine.undefined, ..Diagram::event_graph() };
+    let [entry, exit] = BRACKETS;
+    let mut events = FxHashMap::<EdgeId, VertexId>::default();
+    let mut sources = vec![(entry, initial)];
+    for (edge, transition) in machine.edges().filter(|(_, t)| !t.input.is_empty()) {
+        let caption = machine.answer(transition).clone();
+        let event = graph.add_state(State { caption, ..State::named(&transition.input) });
+        limits::STATES.check(graph.states.len() as u64)?;
+        events.insert(edge, event);
+        sources.push((event, transition.to));
+    }
+    let moves = Moves::new(&machine);
+    let mut onwards = FxHashMap::default();
+    let mut arcs = 0;
+    for &(_, state) in &sources {
+        let next: &Vec<_> = onwards.entry(state).or_insert_with(|| {
+            let here = moves.closure([state]).vertices;
+            let may_stop =
+                machine.kind != Kind::Acceptor || here.iter().any(|&v| machine[v].is_final);
+            let edges = here.iter().flat_map(|&vertex| moves.leaving(vertex));
+            edges
+                .filter_map(|edge| events.get(edge).copied())
+                .chain(may_stop.then_some(exit))
+                .collect()
+        });
+        arcs += next.len() as u64;
+        limits::TRANSITIONS.check(arcs)?;
+    }
+    for (event, state) in sources {
+        onwards[&state].iter().for_each(|&next| graph.add_arc(event, next));
+    }
+    graph.declare_inputs(&machine.inputs());
+    Ok(graph)
+}
+
+/// The acceptor that has a state for the entry and for each event of a flat graph, in their order
+/// and places. Repeated names may leave it a choice.
+pub fn to_acceptor(graph: &Diagram) -> Diagram {
+    let mut acceptor = Diagram { kind: Kind::Acceptor, ..graph.clone() };
+    for (transition, arc) in acceptor.transitions.iter_mut().zip(&graph.transitions) {
+        transition.input = graph.input(arc).clone();
+        acceptor.states[arc.from.index()].is_final |= graph[arc.to].is_final;
+    }
+    acceptor.remove(&Selection::of_vertices(graph.vertices().filter(|&v| graph[v].is_final)));
+    acceptor.declare_inputs(&graph.inputs());
+    acceptor
+}
+
+/// A deterministic acceptor of just the complete sequences of `graph`.
+pub fn to_machine(graph: &Diagram) -> Result<Diagram, ConvertError> {
+    let mut acceptor = to_acceptor(&graph.flatten()?.diagram);
+    let distinct = acceptor.transitions.iter().unique().map(|t| (t.from, &t.input)).all_unique();
+    if !distinct {
+        acceptor = Diagram { notes: acceptor.notes.clone(), ..determinise(&acceptor)?.diagram };
+    }
+    for (number, state) in acceptor.states.iter_mut().enumerate() {
+        state.name = format!("q{number}").into();
+    }
+    Ok(acceptor)
+}
+
+/// A graph with one vertex for each name.
+#[derive(Clone, Debug)]
+pub struct Merged {
+    pub graph: Diagram,
+    /// A shortest complete sequence that only the merged graph allows, if there is one.
+    pub extra: Option<Vec<Symbol>>,
+}
+
+/// Merges the events of `model` that share a name, which may admit more sequences.
+pub fn merge_by_name(model: &Diagram) -> Result<Merged, ConvertError> {
+    let exact = to_graph(model)?;
+    let mut first_named = FxHashMap::default();
+    let keeper = |v| {
+        *first_named.entry((exact.is_bracket(v), exact[v].is_final, &exact[v].name)).or_insert(v)
+    };
+    let keepers = exact.vertices().map(keeper).collect_vec();
+    let mut graph = exact.clone();
+    let moved = |t: &Transition| Transition {
+        from: keepers[t.from.index()],
+        to: keepers[t.to.index()],
+        ..t.clone()
+    };
+    graph.transitions = exact.transitions.iter().map(moved).unique().collect();
+    for vertex in
+        exact.vertices().filter(|&v| exact[v].caption != exact[keepers[v.index()]].caption)
+    {
+        graph[keepers[vertex.index()]].caption = Symbol::new();
+    }
+    graph.bends.retain(|ArcId { from, to }, _| {
+        keepers[from.index()] == *from && keepers[to.index()] == *to
+    });
+    graph.remove(&Selection::of_vertices(exact.vertices().filter(|&v| keepers[v.index()] != v)));
+    Ok(Merged { extra: shortest_extra(&graph, &exact)?, graph })
+}
+
+/// Searches the vertices of `wide`, whose names are distinct, each with the set of those of
+/// `narrow` that the same sequence reaches.
+fn shortest_extra(wide: &Diagram, narrow: &Diagram) -> Result<Option<Vec<Symbol>>, LimitExceeded> {
+    let (wide_moves, narrow_moves) = (Moves::new(wide), Moves::new(narrow));
+    let Some(entry) = wide.initial else { return Ok(None) };
+    let mut found = vec![((entry, narrow_moves.closure(narrow.initial).vertices), 0)];
+    let mut seen = FxHashSet::default();
+    let mut index = 0;
+    while let Some(((vertex, set), _)) = found.get(index).cloned() {
+        for arc in wide_moves.leaving(vertex).iter().map(|&edge| &wide[edge]) {
+            if !wide[arc.to].is_final {
+                let pair = (arc.to, narrow_moves.follow(&set, wide.input(arc)).vertices);
+                found.extend(seen.insert(pair.clone()).then_some((pair, index)));
+            } else if !set.iter().any(|&vertex| narrow[vertex].is_final) {
+                let back = std::iter::successors(Some(index), |&at| Some(found[at].1));
+                let names =
+                    back.take_while(|&at| at > 0).map(|at| wide[found[at].0.0].name.clone());
+                return Ok(Some(names.collect_vec().into_iter().rev().collect()));
+            }
+        }
+        limits::DETERMINISED_STATES.check(found.len().saturating_sub(narrow.states.len()) as u64)?;
+        index += 1;
+    }
+    Ok(None)
+}
