@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::diagram::Kind;
+use super::diagram::{Kind, Undefined};
 use super::ids::{InputId, StateId};
 use super::machine::{Machine, Step};
 
@@ -44,6 +44,13 @@ pub fn reached_from(
 /// its state shows only at reset and in the answer of a step.
 pub fn observable(model: &Machine) -> impl DoubleEndedIterator<Item = InputId> + Clone + use<> {
     model.inputs().chain(model.probe().filter(|_| model.kind().observes_at_end()))
+}
+
+/// Whether tests can see all that a state does. They cannot if the model has unspecified inputs, or
+/// if it is a Moore machine in which an empty answer may leave the state's output unknown.
+pub fn shows_all(model: &Machine) -> bool {
+    let hides_outputs = model.kind() == Kind::Moore && model.undefined() == Undefined::Ignored;
+    !hides_outputs && model.states().all(|state| model.specifies_all(state))
 }
 
 /// Whether a Moore machine and `implementation` show different outputs at reset.

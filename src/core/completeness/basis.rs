@@ -18,6 +18,8 @@ use crate::core::test_tree::TestTree;
 const SHORTLIST: usize = 48;
 /// How often, on average, each state may lose its place to another's.
 const EVICTIONS: usize = 6;
+/// The steps that one search may take.
+const WORK: u64 = 200_000_000;
 
 /// The nodes of `suite` from which the prover gets furthest, at most one for each state of `model`,
 /// which is minimal.
@@ -39,7 +41,7 @@ pub fn best_basis(
 pub(super) struct Bases {
     candidates: Candidates,
     unfounded: Checkpoint,
-    preferences: std::array::IntoIter<Preference, 3>,
+    preferences: std::array::IntoIter<Preference, { Preference::ALL.len() }>,
     tried: Vec<Attempt>,
 }
 
@@ -65,7 +67,7 @@ impl Bases {
         for preference in &mut self.preferences {
             let basis = self.candidates.basis(prover, preference, monitor)?;
             if self.tried.iter().all(|attempt| attempt.basis != basis) {
-                basis.iter().for_each(|&place| _ = prover.set_basis(place));
+                basis.iter().for_each(|&place| prover.assume_basis(place));
                 let is_proof = prover.prove(monitor)?;
                 let open = if is_proof { 0 } else { prover.open_places(true).len() };
                 prover.roll_back(self.unfounded);
@@ -87,16 +89,17 @@ impl Bases {
 /// Which places to try first.
 #[derive(Clone, Copy, Debug)]
 enum Preference {
-    /// The state cover that most methods use.
+    /// The state cover that most methods use, as far as it serves.
+    Cover,
     Nearest,
-    /// The same under another order of inputs.
+    /// A state cover under another order of inputs.
     NearestBusiest,
     /// Those that most tests go on from.
     Busiest,
 }
 
 impl Preference {
-    const ALL: [Self; 3] = [Self::Nearest, Self::NearestBusiest, Self::Busiest];
+    const ALL: [Self; 4] = [Self::Cover, Self::Nearest, Self::NearestBusiest, Self::Busiest];
 }
 
 #[derive(Clone, Copy)]
@@ -142,6 +145,7 @@ impl Candidates {
             ranked.map(|candidate| candidate.place).collect()
         };
         match preference {
+            Preference::Cover => all.iter().take(1).map(|c| c.place).collect(),
             Preference::Nearest => all.iter().take(SHORTLIST).map(|c| c.place).collect(),
             Preference::NearestBusiest => best(|c| (c.depth, Reverse(c.weight))),
             Preference::Busiest => best(|c| (0, Reverse(c.weight))),
@@ -162,9 +166,12 @@ impl Candidates {
         let mut shortlists: Vec<Vec<_>> = (0..states).map(|s| shortlist(s).collect()).collect();
         let mut waiting: VecDeque<_> = (0..states).collect();
         let (mut chosen, mut best) = (Vec::<Place>::new(), Vec::new());
+        let start = prover.work();
         for _ in 0..states * (1 + EVICTIONS) {
             monitor.check()?;
-            let Some(state) = waiting.pop_front() else { break };
+            let is_cover = matches!(preference, Preference::Cover);
+            let may_go_on = is_cover || prover.work() - start < WORK;
+            let Some(state) = waiting.pop_front().filter(|_| may_go_on) else { break };
             let (mut least, mut choice) = (usize::MAX, None);
             for (index, &(place, uses)) in shortlists[state].iter().enumerate() {
                 let clashes = chosen.iter().filter(|&&other| !prover.are_apart(place, other));
@@ -181,7 +188,9 @@ impl Candidates {
                 continue;
             };
             *uses += 1;
-            if least > 0 {
+            if least > 0 && is_cover {
+                break;
+            } else if least > 0 {
                 if chosen.len() > best.len() {
                     best.clone_from(&chosen);
                 }

@@ -5,6 +5,8 @@
 
 mod basis;
 mod detour;
+mod meter;
+mod nearby;
 mod search;
 mod solver;
 mod suspect;
@@ -19,16 +21,16 @@ pub use basis::best_basis;
 pub use witness::Witness;
 
 use super::conformance;
-use super::diagram::{Kind, Undefined};
 use super::document::Bound;
 use super::ids::StateId;
 use super::machine::{Machine, Minimal};
 use super::monitor::{Cancelled, Monitor};
 use super::mutation::{self, Mutant};
-use super::prover::Prover;
+use super::prover::{Place, Prover};
 use super::test_tree::TestTree;
 use super::words::{counted, grouped};
 use basis::Bases;
+use meter::Meter;
 use suspect::Suspect;
 
 /// How much work the SAT solver may do. A step is some tens of nanoseconds.
@@ -144,12 +146,36 @@ impl<'a> Case<'a> {
             }
         }
 
-        bases.best().iter().for_each(|&place| _ = prover.set_basis(place));
-        if extra_states == 0 || alike_means_same(model) {
+        let suspect = self.search(&mut prover, bases.best(), budget)?;
+        Ok(suspect.map(|mut suspect| {
+            suspect.match_states(self.suite);
+            self.confirm_polished(suspect)
+        }))
+    }
+
+    /// Near the model first, where witnesses are likelier and easier to read, and then everywhere.
+    fn search(
+        &self,
+        prover: &mut Prover<'a>,
+        basis: &[Place],
+        budget: Budget,
+    ) -> Result<Option<Suspect<'a>>, Exhausted> {
+        let (model, bound) = (prover.machine(), self.bound);
+        let meter = Meter::new(budget, self.monitor);
+        if bound >= model.state_count() {
+            let nearby =
+                meter.within(budget.steps / 3, || nearby::witness(prover, basis, bound, &meter))?;
+            if let Some(suspect) = nearby.flatten() {
+                return Ok(Some(suspect));
+            }
+        }
+        basis.iter().for_each(|&place| _ = prover.set_basis(place));
+        // With extra states, places that answer alike need be one state only in a minimal
+        // implementation, and only if nothing about a state stays unseen.
+        if bound <= model.state_count() || conformance::shows_all(model) {
             prover.propagate(self.monitor)?;
         }
-        let suspect = search::faulty_implementation(&prover, self.bound, budget, self.monitor)?;
-        Ok(suspect.map(|suspect| self.confirm_polished(suspect)))
+        search::faulty_implementation(prover, &vec![true; model.state_count()], bound, &meter)
     }
 
     /// A mutant of the model that survives, or else a fault hidden in extra states.
@@ -186,11 +212,4 @@ impl<'a> Case<'a> {
         suspect.polish(self.suite, self.bound);
         Witness::confirm(&self.redrawn(suspect), self.suite, self.bound)
     }
-}
-
-/// Whether places that answer all the model's sequences alike are one state of a minimal
-/// implementation. They may not be if it has unspecified inputs, or outputs that stay unseen.
-fn alike_means_same(model: &Machine) -> bool {
-    let hides_outputs = model.kind() == Kind::Moore && model.undefined() == Undefined::Ignored;
-    !hides_outputs && model.states().all(|state| model.specifies_all(state))
 }

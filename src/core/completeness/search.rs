@@ -8,46 +8,47 @@ use batsat::Lit;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::Exhausted;
+use super::meter::Meter;
 use super::solver::Solver;
 use super::suspect::Suspect;
 use super::unknown::{Choice, Unknown, literal_of};
-use super::{Budget, Exhausted};
 use crate::core::conformance::{Implementation, Pair, observable};
 use crate::core::diagram::Kind;
 use crate::core::ids::{InputId, StateId};
 use crate::core::machine::Machine;
-use crate::core::monitor::Monitor;
 use crate::core::prover::{Place, Prover};
 
 /// How many failures of one solution are brought in.
 const FAILURES_PER_ROUND: usize = 64;
+/// Charged first for each cell of the implementation, so that an absurd bound takes no memory.
+const CELL_STEPS: u64 = 64;
 
 /// A faulty implementation with at most `bound` states that agrees with `prover`, whose folded
-/// places are taken to be one state each. `None` proves that there is none.
+/// places are taken to be one state each. `None` proves that there is none. The basis place of a
+/// state that is not marked in `is_loose` is taken to be unlike every place outside the basis.
 pub(super) fn faulty_implementation<'a>(
     prover: &Prover<'a>,
+    is_loose: &[bool],
     bound: usize,
-    budget: Budget,
-    monitor: &Monitor,
+    meter: &Meter,
 ) -> Result<Option<Suspect<'a>>, Exhausted> {
     let model = prover.machine();
-    let mut solver = Solver::new(budget, monitor);
-    solver.spend((bound as u64).saturating_mul(model.column_count() as u64 * 64))?;
-    let mut search = Search::new(prover, Unknown::new(model, bound, solver), bound);
+    meter.spend((bound as u64).saturating_mul(model.column_count() as u64 * CELL_STEPS))?;
+    let mut search =
+        Search::new(prover, is_loose, Unknown::new(model, bound, Solver::new(meter)), bound);
     let start = search.write_basis()?;
     while search.unknown.solver.solve()? {
         let solution = search.unknown.solution(search.unknown.chosen(&start));
-        let mut suspect = Suspect::of(model, &solution, vec![None; bound]);
+        let suspect = Suspect::of(model, &solution, vec![None; bound]);
         drop(solution);
         if search.write_failures(&suspect)? {
             continue;
         }
-        let pairs = reachable_pairs(model, &suspect);
         if suspect.is_faulty() {
-            search.name_states(&mut suspect, &pairs);
             return Ok(Some(suspect));
         }
-        search.rule_out(&suspect, &start, &pairs)?;
+        search.rule_out(&suspect, &start, &reachable_pairs(model, &suspect))?;
     }
     Ok(None)
 }
@@ -55,7 +56,8 @@ pub(super) fn faulty_implementation<'a>(
 /// The implementation's first states are the places of the basis. The others are *free*.
 struct Search<'p, 'a> {
     prover: &'p Prover<'a>,
-    unknown: Unknown<'a>,
+    is_loose: &'p [bool],
+    unknown: Unknown<'p>,
     bound: usize,
     basis: Vec<Place>,
     /// For each state of the model, the implementation's state at its basis place.
@@ -70,7 +72,12 @@ struct Search<'p, 'a> {
 }
 
 impl<'p, 'a> Search<'p, 'a> {
-    fn new(prover: &'p Prover<'a>, unknown: Unknown<'a>, bound: usize) -> Self {
+    fn new(
+        prover: &'p Prover<'a>,
+        is_loose: &'p [bool],
+        unknown: Unknown<'p>,
+        bound: usize,
+    ) -> Self {
         let model = prover.machine();
         let basis = model.states().filter_map(|state| prover.basis(state)).collect_vec();
         let mut anchors = vec![None; model.state_count()];
@@ -79,7 +86,7 @@ impl<'p, 'a> Search<'p, 'a> {
         }
         let at = vec![None; prover.place_count()];
         let (written, used, paid) = (FxHashSet::default(), Vec::new(), prover.work());
-        Self { prover, unknown, bound, basis, anchors, at, written, used, paid }
+        Self { prover, is_loose, unknown, bound, basis, anchors, at, written, used, paid }
     }
 
     fn spend(&mut self, steps: usize) -> Result<(), Exhausted> {
@@ -127,7 +134,10 @@ impl<'p, 'a> Search<'p, 'a> {
         }
         let likely = self.anchors[self.prover.state(place).index()];
         let is_possible = |own: &StateId| match self.basis.get(own.index()) {
-            Some(&other) => !self.prover.are_apart(place, other),
+            Some(&other) => {
+                self.is_loose[self.prover.state(other).index()]
+                    && !self.prover.are_apart(place, other)
+            }
             None => own.index() <= self.basis.len() + self.used.len(),
         };
         let options = match self.prover.is_anchored(place) {
@@ -254,17 +264,6 @@ impl<'p, 'a> Search<'p, 'a> {
         }
         self.unknown.solver.require(escapes);
         Ok(())
-    }
-
-    /// A free state stands for the first state that it is met with, unless another does.
-    fn name_states(&self, suspect: &mut Suspect, pairs: &[Pair]) {
-        let anchored = self.basis.iter().map(|&place| self.prover.state(place));
-        let mut taken = vec![false; self.anchors.len()];
-        for (state, own) in anchored.zip(StateId::range(self.bound)).chain(pairs.iter().copied()) {
-            if !taken[state.index()] && suspect.counterparts[own.index()].is_none() {
-                (taken[state.index()], suspect.counterparts[own.index()]) = (true, Some(state));
-            }
-        }
     }
 }
 

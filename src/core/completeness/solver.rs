@@ -2,11 +2,12 @@
 
 use batsat::{Callbacks, ClauseKind, Lit, SolverInterface, SolverOpts, lbool};
 
-use super::{Budget, Exhausted};
+use super::Exhausted;
+use super::meter::Meter;
 use crate::core::monitor::Monitor;
 
 /// The solver tells its propagations only between calls, so it is called for this many conflicts.
-const CONFLICTS_PER_CALL: u32 = 2000;
+const CONFLICTS_PER_CALL: u32 = 1000;
 /// The price of a clause in steps of the budget. It also bounds the memory used.
 const CLAUSE_STEPS: u64 = 30;
 const PROPAGATION_STEPS: u64 = 4;
@@ -26,22 +27,25 @@ impl Callbacks for Pause {
     }
 }
 
-pub(super) struct Solver {
+pub(super) struct Solver<'m> {
     sat: batsat::Solver<Pause>,
-    budget: Budget,
+    meter: &'m Meter<'m>,
+    /// Steps not yet counted on the meter.
     steps: u64,
+    /// The propagations that are counted.
+    propagations: u64,
     clause: Vec<Lit>,
     /// Always true.
     pub truth: Lit,
 }
 
-impl Solver {
-    pub fn new(budget: Budget, monitor: &Monitor) -> Self {
-        let pause = Pause { conflicts: 0, monitor: monitor.clone() };
+impl<'m> Solver<'m> {
+    pub fn new(meter: &'m Meter<'m>) -> Self {
+        let pause = Pause { conflicts: 0, monitor: meter.monitor.clone() };
         let mut sat = batsat::Solver::new(SolverOpts::default(), pause);
         let truth = Lit::new(sat.new_var_default(), true);
         sat.add_clause_reuse(&mut vec![truth]);
-        Self { sat, budget, steps: 0, clause: Vec::new(), truth }
+        Self { sat, meter, steps: 0, propagations: 0, clause: Vec::new(), truth }
     }
 
     /// A new variable, which the solver tries first as `guess` if there is one.
@@ -73,10 +77,10 @@ impl Solver {
 
     /// Counts `steps` of other work against the budget.
     pub fn spend(&mut self, steps: u64) -> Result<(), Exhausted> {
-        self.steps = self.steps.saturating_add(steps);
-        let spent = self.steps.saturating_add(self.sat.num_propagations() * PROPAGATION_STEPS);
-        self.sat.cb().monitor.report(spent, self.budget.steps)?;
-        if spent > self.budget.steps { Err(Exhausted::Budget(self.budget)) } else { Ok(()) }
+        let counted = std::mem::replace(&mut self.propagations, self.sat.num_propagations());
+        let own =
+            std::mem::take(&mut self.steps) + (self.propagations - counted) * PROPAGATION_STEPS;
+        self.meter.spend(steps + own)
     }
 
     /// Whether the clauses have a solution.

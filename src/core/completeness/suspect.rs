@@ -1,6 +1,11 @@
 //! An implementation that may turn out to be a witness, as a table that is easy to edit.
 
-use crate::core::conformance::{self, Implementation};
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use crate::core::conformance::{self, Implementation, Pair};
 use crate::core::diagram::Kind;
 use crate::core::ids::{InputId, OutputId, StateId};
 use crate::core::machine::{Machine, Step};
@@ -80,8 +85,8 @@ impl<'a> Suspect<'a> {
         stand_ins
     }
 
-    /// Runs `suite`, calling `taken` with each cell used, and tells whether all answers were right.
-    fn run(&self, suite: &TestTree, mut taken: impl FnMut(usize)) -> bool {
+    /// Runs `suite`, calling `taken` at each step, and tells whether all answers were right.
+    fn run(&self, suite: &TestTree, mut taken: impl FnMut(Pair, InputId)) -> bool {
         let model = self.model;
         let mut pairs = Vec::with_capacity(suite.node_count());
         pairs.push(Some((model.initial(), self.initial)));
@@ -95,18 +100,36 @@ impl<'a> Suspect<'a> {
             if expected.is_specified() && expected.output != actual.output {
                 return false;
             }
-            taken(model.cell(own, input));
+            taken((state, own), input);
             pairs.push(expected.target().zip(actual.target()));
         }
         suite.node_count() == 1 || !conformance::differs_at_reset(model, self)
     }
 
     pub fn passes(&self, suite: &TestTree) -> bool {
-        self.run(suite, |_| {})
+        self.run(suite, |_, _| {})
     }
 
     pub fn is_faulty(&self) -> bool {
         conformance::shortest_failure(self.model, self).is_some()
+    }
+
+    /// Lets each state stand for the state of the model with which it shares most steps of `suite`,
+    /// in and out, unless another state shares more.
+    pub fn match_states(&mut self, suite: &TestTree) {
+        let mut steps = FxHashSet::default();
+        self.run(suite, |pair, input| _ = steps.insert((pair, input)));
+        let ends = steps.into_iter().flat_map(|((state, own), input)| {
+            let after = self.model.step(state, input).target().zip(self.step(own, input).target());
+            after.into_iter().chain([(state, own)])
+        });
+        let shared = ends.chain([(self.model.initial(), self.initial)]).counts().into_iter();
+        let mut is_taken = vec![false; self.model.state_count()];
+        for ((state, own), _) in shared.sorted_by_key(|&(pair, count)| (Reverse(count), pair)) {
+            if !is_taken[state.index()] && self.counterparts[own.index()].is_none() {
+                (is_taken[state.index()], self.counterparts[own.index()]) = (true, Some(state));
+            }
+        }
     }
 
     /// Undoes the differences from the model that a witness does not need, and avoids foreign
@@ -115,7 +138,7 @@ impl<'a> Suspect<'a> {
         let model = self.model;
         let stand_ins = self.stand_ins();
         let mut tested = vec![false; self.table.len()];
-        self.run(suite, |cell| tested[cell] = true);
+        self.run(suite, |(_, own), input| tested[model.cell(own, input)] = true);
         let mut work = 0;
         for (state, input) in itertools::iproduct!(self.states(), model.inputs()) {
             let old = self.step(state, input);

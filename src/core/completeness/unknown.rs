@@ -29,14 +29,14 @@ struct Cell {
 }
 
 pub(super) struct Unknown<'a> {
-    pub solver: Solver,
+    pub solver: Solver<'a>,
     model: &'a Machine,
     states: usize,
     cells: Vec<Cell>,
 }
 
 impl<'a> Unknown<'a> {
-    pub fn new(model: &'a Machine, states: usize, solver: Solver) -> Self {
+    pub fn new(model: &'a Machine, states: usize, solver: Solver<'a>) -> Self {
         Self { solver, model, states, cells: vec![Cell::default(); states * model.column_count()] }
     }
 

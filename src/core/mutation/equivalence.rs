@@ -1,37 +1,59 @@
 //! Whether any test at all can kill a mutant, decided exactly.
 
 use super::mutant::{Change, Mutant};
-use crate::core::conformance::{Implementation, PairSearch, differs_at_reset};
-use crate::core::ids::{InputId, StateId};
+use crate::core::conformance::{Implementation, Pair, PairSearch, differs_at_reset, shows_all};
+use crate::core::ids::StateId;
 use crate::core::machine::Machine;
+use crate::core::splitting_tree::SplittingTree;
+use crate::core::state_cover::StateCover;
 
 pub(super) struct Equivalence<'a> {
     machine: &'a Machine,
-    /// The last step of a shortest way to each state; `None` if it is initial or unreachable.
-    entries: Vec<Option<(StateId, InputId)>>,
+    cover: StateCover,
+    /// The same for equivalent states.
+    classes: Vec<StateId>,
+    /// Whether a test can tell any two classes apart.
+    classes_differ: bool,
 }
 
 impl<'a> Equivalence<'a> {
     pub fn new(machine: &'a Machine) -> Self {
-        let mut entries = vec![None; machine.state_count()];
-        for state in machine.reachable() {
-            for input in machine.inputs() {
-                let target = machine.step(state, input).target();
-                if let Some(target) = target.filter(|&target| target != machine.initial()) {
-                    entries[target.index()].get_or_insert((state, input));
-                }
-            }
+        let tree = SplittingTree::new(machine);
+        let classes = machine.states().map(|state| tree.representative(state)).collect();
+        Self {
+            machine,
+            cover: StateCover::new(machine),
+            classes,
+            classes_differ: shows_all(machine),
         }
-        Self { machine, entries }
+    }
+
+    #[inline]
+    fn are_alike(&self, (a, b): Pair) -> bool {
+        self.classes[a.index()] == self.classes[b.index()]
+    }
+
+    /// A quick test for the mutants that would otherwise follow the whole suite in vain.
+    #[inline]
+    pub fn is_plain(&self, mutant: Mutant) -> bool {
+        match mutant.change {
+            Change::MakeInitial => self.are_alike((self.machine.initial(), mutant.state)),
+            Change::Retarget(input, new) => {
+                let old = self.machine.step(mutant.state, input).target();
+                old.is_some_and(|old| self.are_alike((old, new)))
+            }
+            _ => false,
+        }
     }
 
     pub fn holds(&self, mutant: Mutant, search: &mut PairSearch) -> bool {
         let (machine, mutated) = (self.machine, mutant.over(self.machine));
         let state = mutant.state;
-        let entry = self.entries[state.index()];
+        let entry = self.cover.last_step(state);
         let start = [(machine.initial(), mutated.initial())];
-        let same = |(expected, actual)| expected == actual;
+        let same = |pair| self.are_alike(pair);
         match mutant.change {
+            Change::MakeInitial if self.classes_differ => same(start[0]),
             Change::MakeInitial => {
                 !differs_at_reset(machine, &mutated)
                     && search.run(machine, &mutated, start, same).is_none()
@@ -46,15 +68,19 @@ impl<'a> Equivalence<'a> {
                     && search.run(machine, &mutated, start, |_| false).is_none()
             }
             // The shortest way to the state takes no changed step. So if the changed steps agree
-            // on the assumption that each state agrees with itself, by induction all do.
+            // on the assumption that each state agrees with itself, by induction all do. And if
+            // they do, each state of the mutant is the model's, so the model's classes decide.
             _ => {
                 let steps = || {
                     let both = |input| (machine.step(state, input), mutated.step(state, input));
                     mutant.columns(machine).map(both).filter(|(old, _)| old.is_specified())
                 };
-                let targets = steps().filter_map(|(old, new)| old.target().zip(new.target()));
+                let mut targets = steps().filter_map(|(old, new)| old.target().zip(new.target()));
                 steps().all(|(old, new)| old.output == new.output)
-                    && search.run(machine, &mutated, targets, same).is_none()
+                    && match self.classes_differ {
+                        true => targets.all(same),
+                        false => search.run(machine, &mutated, targets, same).is_none(),
+                    }
             }
         }
     }

@@ -92,7 +92,9 @@ pub fn analyse(
         for operator in operators.iter() {
             let (mut fates, mut alive) = (Fates::default(), vec![0; machine.column_count()]);
             site.mutants(operator).try_for_each(|mutant| {
-                fates.push(if trace.kills(mutant, &mut follower) {
+                fates.push(if equivalence.is_plain(mutant) {
+                    Fate::Equivalent
+                } else if trace.kills(mutant, &mut follower) {
                     Fate::Dead
                 } else if equivalence.holds(mutant, &mut search) {
                     Fate::Equivalent
@@ -149,7 +151,8 @@ pub fn first_alive(
             let (mut follower, mut search) = (Follower::default(), PairSearch::default());
             let site = Site::new(machine, state, Operators::ALL);
             site.mutants(operator).take_while(|_| !monitor.is_cancelled()).find(|&mutant| {
-                !trace.kills(mutant, &mut follower)
+                !equivalence.is_plain(mutant)
+                    && !trace.kills(mutant, &mut follower)
                     && !equivalence.holds(mutant, &mut search)
                     && wanted(mutant)
             })

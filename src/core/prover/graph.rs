@@ -47,7 +47,7 @@ struct Node {
 
 /// What is known of a Moore state's own output. An empty answer may mean an ignored input or a
 /// state without output, so it leaves both open.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Shown {
     output: OutputId,
     may_be_empty: bool,
@@ -100,6 +100,8 @@ pub struct Prover<'a> {
     cells: Vec<Place>,
     /// The places that were folded into others, in order.
     folded: Vec<Place>,
+    /// For each state, the place that was last identified by trying every rival.
+    examples: Vec<Place>,
     trail: Vec<Undo>,
     /// Nodes from here on are younger than every checkpoint, so their changes need no record.
     recorded: usize,
@@ -131,6 +133,7 @@ impl<'a> Prover<'a> {
             basis_len: 0,
             cells: vec![Place::NONE; machine.state_count() * machine.column_count()],
             folded: Vec::new(),
+            examples: vec![Place::NONE; machine.state_count()],
             trail: Vec::new(),
             recorded: 0,
             walk: RefCell::default(),
@@ -295,6 +298,15 @@ impl<'a> Prover<'a> {
         self.enter_basis(place);
     }
 
+    /// Takes `place` to be its state, with no proof; what follows is then no proof either.
+    pub fn suppose_right(&mut self, place: Place) {
+        match self.basis(self.state(place)) {
+            Some(twin) if self.resolve(place) == twin => {}
+            Some(twin) => self.fold(place, twin),
+            None => self.enter_basis(self.resolve(place)),
+        }
+    }
+
     fn fits_basis(&self, place: Place) -> bool {
         let mut others = self.basis.iter().filter_map(|other| other.get());
         self.basis(self.state(place)).is_none() && others.all(|other| self.are_apart(place, other))
@@ -367,7 +379,18 @@ impl<'a> Prover<'a> {
     /// The first of [`Self::rivals`]. What is apart stays so, and is not looked at again.
     pub fn first_rival(&mut self, place: Place) -> Option<StateId> {
         let place = self.resolve(place);
-        let rival = self.rivals(place).next();
+        let Node { state, rival: passed, .. } = self.nodes[place.index()];
+        let is_fresh = passed == 0 && !self.in_basis(place);
+        let rival = match is_fresh && self.follows_example(place) {
+            true => None,
+            false => {
+                let rival = self.rivals(place).next();
+                if is_fresh && rival.is_none() {
+                    self.examples[state.index()] = place;
+                }
+                rival
+            }
+        };
         let passed = rival.map_or(u32::MAX, |state| state.0);
         if self.nodes[place.index()].rival != passed {
             self.node_mut(place).rival = passed;
@@ -391,6 +414,34 @@ impl<'a> Prover<'a> {
     /// The places that have been folded into others, in order.
     pub fn folded(&self) -> &[Place] {
         &self.folded
+    }
+
+    /// Whether all that is observed at an identified place of the same state is observed here too.
+    /// Most methods reuse their identifiers, so this one walk saves one for each rival.
+    fn follows_example(&self, place: Place) -> bool {
+        let own = self.nodes[place.index()];
+        let example = self.examples[own.state.index()];
+        // After a rollback, the example may be gone or another place.
+        let is_valid = self.nodes.get(example.index()).is_some_and(|node| {
+            (node.class, node.state, node.rival, node.shown)
+                == (example, own.state, u32::MAX, own.shown)
+        });
+        let open = &mut self.walk.borrow_mut().open;
+        open.clear();
+        open.extend(is_valid.then_some((example, place)));
+        while let Some((example, place)) = open.pop() {
+            if self.in_basis(example) {
+                return false;
+            }
+            for (input, after) in self.children(example) {
+                self.work.set(self.work.get() + 1);
+                match self.child(place, input) {
+                    None => return false,
+                    Some(child) => open.extend((child != after).then_some((after, child))),
+                }
+            }
+        }
+        is_valid
     }
 
     /// Pools the futures of two places that behave alike.
