@@ -1,98 +1,99 @@
 //! The naive reference for completeness: tries every small implementation.
 
-use super::conformance::{Implementation, observable, shortest_failure};
+use super::conformance::{Implementation, shortest_failure};
 use super::diagram::{Kind, Undefined};
 use super::document::Test;
-use super::ids::{InputId, OutputId, StateId};
+use super::ids::{InputId, NodeId, OutputId, StateId};
 use super::machine::{Machine, Step};
 use super::test_tree::TestTree;
 
-/// Whether no faulty implementation of the model's kind, with at most `most` states, passes `tests`.
-pub fn is_complete(model: &Machine, tests: &[Test], most: usize) -> bool {
-    let tree = TestTree::of_tests(model, tests);
-    let mut steps = Vec::new();
-    let mut open = vec![(TestTree::ROOT, model.initial(), 0)];
-    while let Some((node, state, index)) = open.pop() {
-        for input in observable(model) {
-            let Some(child) = tree.child(node, input) else { continue };
-            let step = model.step(state, input);
-            steps.push((index, input, step));
-            open.extend(step.target().map(|target| (child, target, steps.len())));
-        }
-    }
-    let is_moore = model.kind() == Kind::Moore;
-    let at_reset = match model.probe() {
-        Some(_) if is_moore && tests.is_empty() => return false,
-        Some(probe) if is_moore => model.step(model.initial(), probe).output,
-        _ => OutputId::EMPTY,
-    };
-    let reached = vec![StateId(0); steps.len() + 1];
-    let table = vec![None; most * model.column_count()];
-    !Enumeration { model, is_moore, most, steps, reached, table, outputs: vec![at_reset] }
-        .finds_faulty(0)
-}
-
-/// Builds each implementation that passes a suite, a cell at a time as the suite needs it.
-struct Enumeration<'a> {
+/// An implementation of which only the cells that a suite has needed so far are filled in.
+#[derive(Clone)]
+struct Sketch<'a> {
     model: &'a Machine,
-    is_moore: bool,
-    most: usize,
-    /// Each step of the suite: the index of its start in `reached`, its input and what it should do.
-    steps: Vec<(usize, InputId, Step)>,
-    reached: Vec<StateId>,
     table: Vec<Option<Step>>,
-    /// For each state so far, its output if it is a Moore machine's.
-    outputs: Vec<OutputId>,
+    used: usize,
 }
 
-impl Implementation for Enumeration<'_> {
+impl Implementation for Sketch<'_> {
     fn initial(&self) -> StateId {
         StateId(0)
     }
 
-    /// A cell that no test uses answers wrongly, unless the implementation has only one answer.
+    /// A cell that no test uses may answer anything, so it gives an answer that is always wrong.
     fn step(&self, state: StateId, input: InputId) -> Step {
-        if self.is_moore && Some(input) == self.model.probe() {
-            return Step::last(self.outputs[state.index()]);
-        }
-        self.table[self.model.cell(state, input)].unwrap_or_else(|| {
-            let is_mute = self.is_moore
-                && self.model.undefined() == Undefined::Ignored
-                && self.outputs == vec![OutputId::EMPTY; self.most];
-            if is_mute { Step::to(state, OutputId::EMPTY) } else { Step::last(OutputId(u32::MAX)) }
+        self.table[self.model.cell(state, input)].unwrap_or_else(|| match self.is_mute() {
+            true => Step::to(state, OutputId::EMPTY),
+            false => Step::last(OutputId(u32::MAX)),
         })
     }
 }
 
-impl Enumeration<'_> {
-    fn finds_faulty(&mut self, index: usize) -> bool {
-        let Some(&(start, input, expected)) = self.steps.get(index) else {
-            return shortest_failure(self.model, self).is_some();
-        };
-        let (from, used) = (self.reached[start], self.outputs.len());
-        let cell = self.model.cell(from, input);
-        let before = self.table[cell];
-        let choices = match (before, expected.target()) {
-            (Some(step), _) => vec![step],
-            (None, None) => vec![expected],
-            (None, Some(_)) => {
-                let own = |to: StateId| self.outputs.get(to.index()).filter(|_| self.is_moore);
-                let to = |to| Step::to(to, *own(to).unwrap_or(&expected.output));
-                let absent = self.is_moore.then(|| Step::undefined(self.model.undefined(), from));
-                StateId::range(self.most.min(used + 1)).map(to).chain(absent).collect()
-            }
-        };
-        let found = choices.into_iter().filter(|step| step.output == expected.output).any(|step| {
-            self.table[cell] = Some(step);
-            self.reached[index + 1] = step.target().unwrap_or(from);
-            self.outputs.resize(used.max(self.reached[index + 1].index() + 1), step.output);
-            let found = self.finds_faulty(index + 1);
-            self.outputs.truncate(used);
-            found
-        });
-        self.table[cell] = before;
-        found
+/// A step of the suite: where the implementation is, the input, the model's step and the child.
+type Demand = (StateId, InputId, Step, NodeId);
+
+impl Sketch<'_> {
+    /// Whether it is a Moore machine that has no output, refuses nothing, and so cannot vary.
+    fn is_mute(&self) -> bool {
+        let mut rows = self.table.chunks(self.model.column_count().max(1));
+        self.model.kind() == Kind::Moore
+            && self.model.undefined() == Undefined::Ignored
+            && rows.all(|row| row.last() == Some(&Some(Step::last(OutputId::EMPTY))))
     }
+
+    fn demands(
+        &self,
+        tree: &TestTree,
+        node: NodeId,
+        expected: StateId,
+        actual: StateId,
+    ) -> Vec<Demand> {
+        let demand = |(input, child)| (actual, input, self.model.step(expected, input), child);
+        tree.children(node).map(demand).collect()
+    }
+
+    /// A step of a Moore machine answers its target's output, unless it stays and is ignored.
+    fn shows(&self, from: StateId, step: Step) -> Option<Demand> {
+        let probe = self.model.probe().filter(|_| self.model.kind() == Kind::Moore)?;
+        let is_ignored = step == Step::undefined(self.model.undefined(), from);
+        let demand = (step.target()?, probe, Step::last(step.output), TestTree::ROOT);
+        (!is_ignored).then_some(demand)
+    }
+
+    /// Whether the sketch can be filled in so as to meet every demand and yet be faulty.
+    fn hides_fault(mut self, tree: &TestTree, mut open: Vec<Demand>, most: usize) -> bool {
+        let mut waiting = Vec::new();
+        while let Some(demand @ (actual, input, expected, child)) = open.pop() {
+            let cell = &mut self.table[self.model.cell(actual, input)];
+            match (*cell, expected.target()) {
+                (Some(step), _) if step.output != expected.output => return false,
+                (_, None) => *cell = Some(expected),
+                (None, _) => waiting.push(demand),
+                (Some(step), Some(target)) => {
+                    open.extend(self.shows(actual, step));
+                    open.extend(self.demands(tree, child, target, step.target().unwrap()));
+                }
+            }
+        }
+        let Some(&(actual, input, expected, _)) = waiting.iter().min_by_key(|d| (d.0, d.1)) else {
+            return shortest_failure(self.model, &self).is_some();
+        };
+        let cell = self.model.cell(actual, input);
+        self.table[cell].is_none()
+            && StateId::range(most.min(self.used + 1)).any(|target| {
+                let mut next = Self { used: self.used.max(target.index() + 1), ..self.clone() };
+                next.table[cell] = Some(Step::to(target, expected.output));
+                next.hides_fault(tree, waiting.clone(), most)
+            })
+    }
+}
+
+/// Whether no faulty implementation of the model's kind, with at most `most` states, passes `tests`.
+pub fn is_complete(model: &Machine, tests: &[Test], most: usize) -> bool {
+    let tree = TestTree::of_tests(model, tests);
+    let sketch = Sketch { model, table: vec![None; most * model.column_count()], used: 1 };
+    let open = sketch.demands(&tree, TestTree::ROOT, model.initial(), StateId(0));
+    !sketch.hides_fault(&tree, open, most)
 }
 
 mod tests {
