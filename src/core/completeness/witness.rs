@@ -16,6 +16,9 @@ use crate::core::test_tree::TestTree;
 pub struct Witness {
     unplaced: Diagram,
     counterparts: Vec<Option<VertexId>>,
+    /// What it does, in the model's columns and output ids.
+    initial: StateId,
+    rows: Vec<Vec<Step>>,
     /// The fault in words, if the witness is a mutant.
     pub fault: Option<String>,
     /// A shortest test that it fails.
@@ -25,6 +28,17 @@ pub struct Witness {
     pub expected: Vec<String>,
     /// The witness's answers, of which the last is wrong.
     pub actual: Vec<String>,
+}
+
+impl Implementation for Witness {
+    fn initial(&self) -> StateId {
+        self.initial
+    }
+
+    #[inline]
+    fn step(&self, state: StateId, input: InputId) -> Step {
+        self.rows[state.index()][input.index()]
+    }
 }
 
 impl Witness {
@@ -48,7 +62,9 @@ impl Witness {
             };
             probe.into_iter().chain(columns.iter().copied()).map(&mut answer).collect()
         });
-        Self { unplaced, counterparts, fault: None, exposed_by, expected, actual }
+        let row = |state| model.columns().map(|input| rerun.step(state, input)).collect();
+        let (initial, rows) = (rerun.initial, rerun.states().map(row).collect());
+        Self { unplaced, counterparts, initial, rows, fault: None, exposed_by, expected, actual }
     }
 
     pub(super) fn with_fault(self, fault: String) -> Self {

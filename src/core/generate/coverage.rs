@@ -152,7 +152,14 @@ pub struct Ways {
 
 impl Ways {
     pub fn to(machine: &Machine, goals: impl IntoIterator<Item = StateId>) -> Self {
-        let predecessors = Predecessors::new(machine);
+        Self::with(machine, &Predecessors::new(machine), goals)
+    }
+
+    pub fn with(
+        machine: &Machine,
+        predecessors: &Predecessors,
+        goals: impl IntoIterator<Item = StateId>,
+    ) -> Self {
         let mut lengths = vec![None; machine.state_count()];
         let mut first_inputs = vec![None; machine.state_count()];
         let mut open: VecDeque<_> = goals.into_iter().map(|goal| (goal, 0)).collect();
@@ -169,12 +176,16 @@ impl Ways {
         Self { lengths, first_inputs }
     }
 
+    pub fn length(&self, state: StateId) -> Option<u32> {
+        self.lengths[state.index()]
+    }
+
     pub fn lead_from(&self, state: StateId) -> bool {
         self.lengths[state.index()].is_some()
     }
 
     /// Empty where there is no way.
-    fn from(&self, machine: &Machine, mut state: StateId) -> impl Iterator<Item = InputId> {
+    pub fn from(&self, machine: &Machine, mut state: StateId) -> impl Iterator<Item = InputId> {
         std::iter::from_fn(move || {
             let input = self.first_inputs[state.index()]?;
             state = machine.step(state, input).target()?;

@@ -53,6 +53,13 @@ macro_rules! methods {
 }
 
 methods! {
+    Compact => Row {
+        name: "compact",
+        title: "Compact",
+        summary: "Searches for the cheapest suite that it can prove complete.",
+        settings: &[Setting::Effort, Setting::Seed],
+        run: Run::Complete(grown::compact),
+    },
     W => Row {
         name: "w",
         title: "W",
@@ -163,7 +170,7 @@ methods! {
 impl Method {
     /// The best complete method for a machine with outputs, and the tour for any other.
     pub fn default_for(machine: &Machine) -> Self {
-        if machine.outputs().next().is_some() { Self::Hsi } else { Self::Tour }
+        if machine.outputs().next().is_some() { Self::Compact } else { Self::Tour }
     }
 
     /// As the command line and documents spell it.

@@ -117,7 +117,7 @@ impl Experiment<'_> {
             .collect_vec();
         while let Some((mut part, mut word)) = open.pop() {
             monitor.check()?;
-            let choice = self.choose(&part);
+            let choice = self.choose(&part, word.last().copied());
             if choice.as_ref().is_none_or(|choice| choice.restarts) && !word.is_empty() {
                 for member in &mut part {
                     identifiers[member.origin.index()].push(word.clone());
@@ -151,7 +151,7 @@ impl Experiment<'_> {
     }
 
     /// `None` for a single state.
-    fn choose(&self, part: &[Member]) -> Option<Choice> {
+    fn choose(&self, part: &[Member], previous: Option<InputId>) -> Option<Choice> {
         if part.len() == 1 {
             return None;
         }
@@ -165,17 +165,23 @@ impl Experiment<'_> {
             sample.extend(part.iter().find(|member| member.now != sample[0].now));
         }
         let merged = self.judge(&sample, &[]).1;
-        let going_on = self.best(&sample, merged, false);
+        let going_on = self.best(&sample, merged, previous, false);
         if merged == 0.0 && going_on.is_some() {
             return going_on;
         }
         sample.iter_mut().for_each(|member| *member = Member::at_start(member.origin));
-        let anew = self.best(&sample, merged, true);
+        let anew = self.best(&sample, merged, None, true);
         going_on.into_iter().chain(anew).max_by(|a, b| a.rate.total_cmp(&b.rate))
     }
 
     /// Tries each input, followed if it splits nothing by a sequence that does.
-    fn best(&self, sample: &[Member], merged: f32, restarts: bool) -> Option<Choice> {
+    fn best(
+        &self,
+        sample: &[Member],
+        merged: f32,
+        previous: Option<InputId>,
+        restarts: bool,
+    ) -> Option<Choice> {
         let states = sample.iter().filter_map(|member| member.now).sorted_unstable().dedup();
         let states = Some(states.collect_vec()).filter(|states| states.len() > 1)?;
         let uses = |member: &Member| self.prices.uses[member.origin.index()];
@@ -201,11 +207,22 @@ impl Experiment<'_> {
             }
             let (gain, merging) = self.judge(sample, &word);
             let cost = weight * word.len() as f32 + (fee + merging - merged).max(0.0);
-            if best.as_ref().is_none_or(|best| gain / cost > best.rate) {
-                best = Some(Choice { word: word.clone(), restarts, rate: gain / cost });
+            // After the state cover, a word that repeats its input is a prefix of the next
+            // transition's test, and so is free.
+            let spared = if Some(input) == previous { sample.len() as f32 / weight } else { 0.0 };
+            let rate = gain / cost * (1.0 + spared);
+            if best.as_ref().is_none_or(|best| rate > best.rate) {
+                best = Some(Choice { word: word.clone(), restarts, rate });
             }
         }
         best
+    }
+
+    /// How far `count` states are from being told apart, in bits. With no restarts to fear, what
+    /// counts most is to finish with a state.
+    fn doubt(&self, count: usize) -> f32 {
+        let is_unfinished = count > 1 && matches!(self.guide, Guide::Valid(_));
+        log2(count) + if is_unfinished { 4.0 } else { 0.0 }
     }
 
     /// The bits that `word` gains, and the likely price of the restarts that will part the states
@@ -217,7 +234,7 @@ impl Experiment<'_> {
         let outcomes = sample.iter().map(outcome).sorted_unstable().collect_vec();
         let (mut gain, mut merging) = (0.0, 0.0);
         for alike in outcomes.chunk_by(|a, b| a.0.0 == b.0.0) {
-            let gained = log2(sample.len()) - log2(alike.len());
+            let gained = self.doubt(sample.len()) - self.doubt(alike.len());
             for together in alike.chunk_by(|a, b| a.0.1 == b.0.1) {
                 for (_, origin) in together {
                     let uses = self.prices.uses[origin.index()];

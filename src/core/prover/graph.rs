@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::core::diagram::{Kind, Undefined};
 use crate::core::ids::{InputId, OutputId, StateId};
-use crate::core::machine::Machine;
+use crate::core::machine::{Machine, Step};
 
 /// Where some sequences of the suite lead. It stays valid when it is folded into another place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -84,6 +84,38 @@ pub struct Checkpoint {
 struct Walk {
     open: Vec<(Place, Place)>,
     seen: FxHashSet<(Place, Place)>,
+}
+
+const OUTLOOK: usize = 12;
+
+/// The first few steps observed after one place, laid out flat: most rivals answer one of them
+/// differently, and this finds it several times faster than a walk.
+struct Outlook {
+    /// Each with the step that it follows, counting from 1, or 0 at the place itself.
+    steps: [(u32, InputId, Step); OUTLOOK],
+    len: usize,
+}
+
+impl Outlook {
+    #[inline]
+    fn separates(&self, prover: &Prover, rival: Place) -> bool {
+        let mut places = [Place::NONE; OUTLOOK + 1];
+        places[0] = rival;
+        prover.work.set(prover.work.get() + 1);
+        for (index, &(from, input, step)) in self.steps[..self.len].iter().enumerate() {
+            let Some(place) = places[from as usize].get() else { continue };
+            let other = prover.machine.step(prover.state(place), input);
+            if other != step
+                && let Some(edge) = prover.edge(place, input)
+            {
+                if other.output != step.output {
+                    return true;
+                }
+                places[index + 1] = prover.nodes[edge.index()].class;
+            }
+        }
+        false
+    }
 }
 
 /// Gathers what tests observe, and deduces which of their prefixes must behave alike in every
@@ -343,11 +375,11 @@ impl<'a> Prover<'a> {
             if self.in_basis(a) && (self.extra_states == 0 || !shows_otherwise(a, b)) {
                 return true;
             }
-            let rows = [a, b].map(|place| self.machine.row(self.state(place)));
+            let rows = [self.machine.row(self.state(a)), self.machine.row(self.state(b))];
             for edge in self.edges(a) {
                 self.work.set(self.work.get() + 1);
                 let Node { input, class: after_a, .. } = self.nodes[edge.index()];
-                let steps = rows.map(|row| row[input.index()]);
+                let steps = [rows[0][input.index()], rows[1][input.index()]];
                 if steps[0] != steps[1]
                     && let Some(edge) = self.edge(b, input)
                 {
@@ -371,9 +403,37 @@ impl<'a> Prover<'a> {
         let place = self.resolve(place);
         let Node { state: own, rival, .. } = self.nodes[place.index()];
         let first = if self.in_basis(place) { u32::MAX } else { rival };
+        let mut outlook = None;
         (first..self.basis.len() as u32).map(StateId).filter(move |&state| {
-            state != own && self.basis(state).is_none_or(|other| !self.are_apart(place, other))
+            let Some(other) = self.basis(state).filter(|_| state != own) else {
+                return state != own;
+            };
+            // The first rival looked at is often still one, and then no outlook is needed.
+            let is_plain = state.0 != first
+                && outlook.get_or_insert_with(|| self.outlook(place)).separates(self, other);
+            !is_plain && !self.are_apart(place, other)
         })
+    }
+
+    fn outlook(&self, place: Place) -> Outlook {
+        let mut outlook =
+            Outlook { steps: [(0, InputId(0), Step::last(OutputId::EMPTY)); OUTLOOK], len: 0 };
+        let mut places = [place; OUTLOOK + 1];
+        let mut from = 0;
+        while from <= outlook.len && outlook.len < OUTLOOK {
+            let place = places[from];
+            if place != Place::END && !self.in_basis(place) {
+                for edge in self.edges(place).take(OUTLOOK - outlook.len) {
+                    let Node { input, class, .. } = self.nodes[edge.index()];
+                    outlook.steps[outlook.len] =
+                        (from as u32, input, self.machine.step(self.state(place), input));
+                    outlook.len += 1;
+                    places[outlook.len] = class;
+                }
+            }
+            from += 1;
+        }
+        outlook
     }
 
     /// The first of [`Self::rivals`]. What is apart stays so, and is not looked at again.

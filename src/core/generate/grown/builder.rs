@@ -108,6 +108,12 @@ impl<'a> Builder<'a> {
         self.tree.parent(self.nearest(place)).map(|(node, input)| (self.place(node), input))
     }
 
+    /// The place next to the basis from which `place` hangs; `None` if it is in the basis.
+    pub fn frontier(&self, place: Place) -> Option<Place> {
+        let upwards = std::iter::successors(Some(place), |&place| Some(self.parent(place)?.0));
+        upwards.take_while(|&place| !self.prover.is_anchored(place)).last()
+    }
+
     /// What it costs to be at `place` with a test to extend, without looking at other places.
     #[inline]
     pub fn fee(&self, place: Place) -> u32 {

@@ -16,6 +16,7 @@ use crate::core::monitor::Cancelled;
 use crate::core::prover::{Gap, Place, Prover};
 use crate::core::test_tree::TestTree;
 
+/// So few rivals are always worth a search.
 const FEW_RIVALS: usize = 3;
 
 #[derive(Clone, Copy)]
@@ -25,14 +26,17 @@ pub struct Style<'a> {
     /// The beam's width if every place gets a search of its own; with none, places that are new
     /// get the words that served their state before.
     pub width: Option<usize>,
+    /// As in [`Terms`].
     pub noise: f32,
+    pub bonus: f32,
     /// How much of what is added after rivals counts; by default it is spread over the places
     /// that will profit.
     pub share: Option<f32>,
 }
 
 impl Style<'_> {
-    pub const CLASSIC: Self = Self { transfers: None, width: None, noise: 0.0, share: None };
+    pub const CLASSIC: Self =
+        Self { transfers: None, width: None, noise: 0.0, bonus: 0.0, share: None };
 }
 
 /// The words that last identified a new place of one state. What they need after the rivals is in
@@ -49,8 +53,8 @@ pub struct Grower<'a> {
     pub rng: Rng,
     /// The ends of the tests that were added or extended, oldest first.
     pub ends: Vec<NodeId>,
-    problem: &'a Problem<'a>,
-    repertoire: &'a Repertoire,
+    pub problem: &'a Problem<'a>,
+    pub repertoire: &'a Repertoire,
     searcher: Option<Searcher<'a>>,
     habits: Vec<Habit>,
 }
@@ -80,14 +84,35 @@ impl<'a> Grower<'a> {
         self.searcher.as_ref().map_or(0, |searcher| searcher.work)
     }
 
-    /// Makes the state cover the basis.
-    pub fn found_on_cover(&mut self) -> Result<(), Cancelled> {
-        let Problem { cover, monitor, .. } = self.problem;
+    /// Forgets the suite, but not the habits.
+    pub fn start_anew(&mut self) {
+        let Problem { machine, extra, .. } = self.problem;
+        self.builder = Builder::new(Prover::new(machine, *extra), self.style.transfers);
+        self.ends.clear();
+    }
+
+    /// Where the test ends that was last added or extended, of those that can go on.
+    pub fn newest_end(&mut self) -> Option<Place> {
+        let builder = &self.builder;
+        let is_spent =
+            |end: &mut NodeId| !builder.tree().is_leaf(*end) || builder.place(*end) == Place::END;
+        while self.ends.pop_if(is_spent).is_some() {}
+        self.ends.last().map(|&end| builder.place(end))
+    }
+
+    /// Adds the state cover, and returns its nodes by state.
+    pub fn add_cover(&mut self) -> Vec<NodeId> {
+        let cover = &self.problem.cover;
         let mut nodes = vec![TestTree::ROOT];
         for (from, input) in cover.states().iter().filter_map(|&state| cover.last_step(state)) {
             nodes.push(self.builder.extend(nodes[from.index()], [input]));
         }
-        let places = nodes.iter().map(|&node| self.builder.place(node)).collect_vec();
+        nodes
+    }
+
+    /// Makes `basis`, which has a node for each state in order, the prover's basis.
+    pub fn found(&mut self, basis: &[NodeId]) -> Result<(), Cancelled> {
+        let places = basis.iter().map(|&node| self.builder.place(node)).collect_vec();
         let Repertoire { harmonised, tailored, prices, .. } = self.repertoire;
         if self.style.width.is_none() && tailored.iter().all(Option::is_none) {
             for ((&place, words), habit) in places.iter().zip(harmonised).zip(&mut self.habits) {
@@ -99,7 +124,7 @@ impl<'a> Grower<'a> {
             let uses = |place: &Place| prices.uses[self.builder.prover.state(*place).index()];
             let order = places.iter().copied().sorted_by(|a, b| uses(b).total_cmp(&uses(a)));
             for place in order {
-                monitor.check()?;
+                self.problem.monitor.check()?;
                 let confused = |other: &Place| {
                     *other != place && !self.builder.prover.are_apart(place, *other)
                 };
@@ -210,6 +235,7 @@ impl<'a> Grower<'a> {
                 habit.words = words;
                 let rivals = prover.rivals(place).map(|rival| self.builder.basis(rival));
                 let words = self.separate(place, &rivals.collect_vec());
+                debug_assert!(self.builder.prover.rivals(place).next().is_none());
                 if is_new {
                     self.habits[state.index()].words = Some(words);
                 }
@@ -270,12 +296,20 @@ impl<'a> Grower<'a> {
         let best =
             others.map(|words| price(words)).fold(price(&repertoire.harmonised[index]), cheaper);
 
-        // A few rivals are always worth a search.
         let width = self.style.width.or((rivals.len() <= FEW_RIVALS).then_some(2));
-        let Some((searcher, width)) = self.searcher.as_mut().zip(width) else { return best };
-        searcher.work += (sides.len() * best.words.len() * 6) as u64;
+        let Some(searcher) = &mut self.searcher else { return best };
+        searcher.work +=
+            (sides.len() * best.words.iter().map(Vec::len).sum::<usize>() * 2 + 200) as u64;
+        let Some(width) = width else { return best };
         let worth = best.price(share) + restart - fee.min(restart);
-        let terms = Terms { worth, restart, share, noise: self.style.noise, width };
+        let terms = Terms {
+            worth,
+            restart,
+            share,
+            noise: self.style.noise,
+            bonus: self.style.bonus,
+            width,
+        };
         let rivals = sides.iter().map(|&side| Rival { side, weight: 1.0 }).collect();
         let words = greedy_words(searcher, builder, own, rivals, terms, &mut self.rng);
         cheaper(price(&words), best)

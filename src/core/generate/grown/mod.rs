@@ -4,6 +4,7 @@
 //! the others its rule of convergence, one transition after another.
 
 mod builder;
+mod compact;
 mod grower;
 mod plan;
 mod repertoire;
@@ -11,6 +12,8 @@ mod resume;
 mod search;
 
 pub use resume::resume;
+
+pub use compact::compact;
 
 use super::GenerateError;
 use super::problem::Problem;
@@ -50,7 +53,8 @@ fn each_transition<'a>(
 ) -> Result<TestTree, GenerateError> {
     let machine = &problem.machine;
     let mut grower = Grower::new(problem, repertoire, Style::CLASSIC, 0);
-    grower.found_on_cover()?;
+    let cover = grower.add_cover();
+    grower.found(&cover)?;
     for state in machine.states() {
         problem.monitor.report(state.0.into(), machine.state_count() as u64)?;
         observable(machine).try_for_each(|input| test(&mut grower, state, input))?;

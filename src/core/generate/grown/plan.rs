@@ -11,6 +11,8 @@ pub trait Knowledge {
     fn child(&self, place: Place, input: InputId) -> Option<Place>;
     /// What it costs to have a test to extend at `place`.
     fn fee(&self, place: Place) -> u32;
+    /// Whether the transition is still to be taken from the basis.
+    fn is_untaken(&self, state: StateId, input: InputId) -> bool;
 }
 
 impl Knowledge for Builder<'_> {
@@ -23,6 +25,11 @@ impl Knowledge for Builder<'_> {
     fn fee(&self, place: Place) -> u32 {
         self.fee(place)
     }
+
+    #[inline]
+    fn is_untaken(&self, state: StateId, input: InputId) -> bool {
+        self.prover.basis(state).is_some_and(|place| self.prover.child(place, input).is_none())
+    }
 }
 
 /// An empty suite, for words that are chosen ahead of any.
@@ -33,6 +40,10 @@ impl Knowledge for () {
 
     fn fee(&self, _: Place) -> u32 {
         u32::MAX
+    }
+
+    fn is_untaken(&self, _: StateId, _: InputId) -> bool {
+        false
     }
 }
 

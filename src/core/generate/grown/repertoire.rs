@@ -21,6 +21,8 @@ pub struct Repertoire {
     /// For some states, a cheaper identifier that is theirs alone.
     pub tailored: Vec<Option<Vec<Word>>>,
     pub prices: Prices,
+    /// For each state, whether its identifier leaves a test where nothing else can be reached.
+    pub is_fatal: Vec<bool>,
     /// Without these, no pair is looked at: every place gets its harmonised identifier.
     pub separations: Option<Separations>,
 }
@@ -34,7 +36,19 @@ impl Repertoire {
         let harmonised = problem.harmonised(separators)?;
         problem.check_size(|state, _| &harmonised[state.index()])?;
         let tailored = vec![None; harmonised.len()];
-        Ok(Self { harmonised, tailored, prices: problem.prices(), separations: None })
+        let machine = &problem.machine;
+        let is_trap = |state| machine.successors(state).all(|(_, target)| target == state);
+        let is_fatal = machine.states().zip(&harmonised).map(|(state, words)| {
+            is_trap(state)
+                || words.iter().any(|word| machine.state_after(state, word).is_none_or(is_trap))
+        });
+        Ok(Self {
+            is_fatal: is_fatal.collect(),
+            harmonised,
+            tailored,
+            prices: problem.prices(),
+            separations: None,
+        })
     }
 
     /// `budget` gives the work to spend, from the rough size of an HSI suite.
@@ -45,9 +59,14 @@ impl Repertoire {
             Separators::Pairs(separations) => separations,
             Separators::Tree(_) => Separations::new(&problem.machine, problem.monitor)?,
         };
-        let size = repertoire.prices.of_identifiers(&repertoire.harmonised) * problem.fan_out();
+        let size = repertoire.size(problem);
         repertoire.tailor(problem, &separations, budget(size))?;
         Ok(Self { separations: Some(separations), ..repertoire })
+    }
+
+    /// The rough cost of an HSI suite.
+    pub fn size(&self, problem: &Problem) -> f32 {
+        self.prices.of_identifiers(&self.harmonised) * problem.fan_out()
     }
 
     /// Shares out the work by what each state's identifier costs the suite, the dearest first.
@@ -115,7 +134,14 @@ impl<'a> Tailor<'a> {
     fn try_again(&mut self, searcher: &mut Searcher, round: usize, rng: &mut Rng) {
         let (machine, own) = (self.machine, self.own);
         let (noise, width) = if round == 0 { (0.0, 3) } else { (0.3, 3 + round / 6) };
-        let terms = Terms { worth: self.best.own_cost, restart: own.fee, share: 0.0, noise, width };
+        let terms = Terms {
+            worth: self.best.own_cost,
+            restart: own.fee,
+            share: 0.0,
+            bonus: 0.0,
+            noise,
+            width,
+        };
         let rivals = self.sides.iter().zip(&self.weights);
         let rivals = rivals.map(|(&side, &weight)| Rival { side, weight }).collect();
         let mut words = greedy_words(searcher, &(), own, rivals, terms, rng);

@@ -10,7 +10,7 @@ use super::plan::{Knowledge, Side};
 use crate::core::compatibility::Separations;
 use crate::core::conformance::observable;
 use crate::core::identifiers::Word;
-use crate::core::ids::InputId;
+use crate::core::ids::{InputId, StateId};
 use crate::core::machine::Machine;
 
 /// The share of its weight that a rival counts for while it is so many inputs from being separated.
@@ -36,6 +36,8 @@ pub struct Terms {
     pub share: f32,
     /// The most that chance adds to a score.
     pub noise: f32,
+    /// The worth of passing a transition that no test has taken, which starts on verifying it.
+    pub bonus: f32,
     pub width: usize,
 }
 
@@ -155,6 +157,12 @@ impl<'a> Searcher<'a> {
             }
             let own = item.own.after(known, input, step);
             tally.surcharge += terms.noise * rng.f32();
+            if terms.bonus > 0.0
+                && known.is_untaken(item.own.state, input)
+                && !self.has_taken(parent, item.own.state, input)
+            {
+                tally.surcharge -= terms.bonus;
+            }
             let value = scale * tally.separated - own.due() - tally.surcharge;
             let restart = |needed| if needed { terms.restart } else { 0.0 };
             let as_end = value - restart(tally.lost || alive > 0.0);
@@ -191,6 +199,17 @@ impl<'a> Searcher<'a> {
             false => self.rivals.truncate(start),
         }
         is_new
+    }
+
+    fn has_taken(&self, mut index: usize, state: StateId, input: InputId) -> bool {
+        while index > 0 {
+            let item = &self.items[index];
+            if (self.items[item.parent].own.state, item.input) == (state, input) {
+                return true;
+            }
+            index = item.parent;
+        }
+        false
     }
 
     fn spell(&self, mut index: usize, last: InputId) -> Word {

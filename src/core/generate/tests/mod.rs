@@ -5,10 +5,11 @@ mod explain;
 use itertools::Itertools;
 
 use super::*;
+use crate::core::completeness;
 use crate::core::diagram::{Diagram, Undefined};
 use crate::core::identifiers::CharacterisingSet;
 use crate::core::ids::StateId;
-use crate::core::samples::{chain, four, mealy, suite};
+use crate::core::samples::{RandomModel, chain, four, mealy, suite};
 use crate::core::splitting_tree::SplittingTree;
 
 fn with_bound(bound: Bound) -> Options {
@@ -41,6 +42,44 @@ fn four_costs_no_more_than_in_its_manual() {
     {
         assert!(cost(&four(), method) <= most, "{method:?}");
     }
+}
+
+#[test]
+fn compact_finds_the_optimum_of_four() {
+    assert_eq!(cost(&four(), Method::Compact), 17);
+}
+
+#[test]
+fn compact_is_the_same_on_any_number_of_threads() {
+    let diagram = RandomModel::mealy(15, 3, 3).draw(&mut fastrand::Rng::with_seed(8));
+    let machine = Machine::compile(&diagram).unwrap();
+    let tests = |threads, effort| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let options = Options { effort, ..Options::default() };
+        pool.install(|| run(&diagram, Method::Compact, &options)).unwrap().tree.to_tests(&machine)
+    };
+    assert_eq!(tests(1, 0.05), tests(3, 0.05));
+    let cost = |effort| TestTree::of_tests(&machine, &tests(2, effort)).cost(&machine);
+    assert!(cost(0.05) < cost(0.0));
+}
+
+#[test]
+fn stopping_compact_keeps_a_complete_suite() {
+    let diagram = RandomModel::mealy(15, 3, 3).draw(&mut fastrand::Rng::with_seed(8));
+    let (machine, monitor) = (Machine::compile(&diagram).unwrap(), Monitor::default());
+    let options = Options { effort: 1e6, ..Options::default() };
+    let generated = std::thread::scope(|scope| {
+        let search = scope.spawn(|| generate(&machine, Method::Compact, &options, &monitor));
+        while monitor.progress() == 0.0 {
+            std::thread::yield_now();
+        }
+        monitor.cancel();
+        search.join().unwrap().unwrap()
+    });
+    let budget = completeness::Budget::default();
+    let judged =
+        completeness::check(&machine, &generated.tree, options.bound, budget, &Monitor::default());
+    assert_eq!(judged.verdict, completeness::Verdict::Complete);
 }
 
 #[test]

@@ -1,0 +1,92 @@
+//! One greedy pass that verifies every transition, always the one nearest to the end of a test.
+
+use std::collections::VecDeque;
+
+use fixedbitset::FixedBitSet;
+
+use crate::core::conformance::observable;
+use crate::core::generate::grown::grower::Grower;
+use crate::core::ids::{InputId, StateId};
+use crate::core::monitor::Cancelled;
+use crate::core::prover::Place;
+
+/// Transitions that one look for the nearest work may follow.
+const MOST_SCANNED: usize = 4000;
+
+pub fn sweep(grower: &mut Grower) -> Result<(), Cancelled> {
+    let problem = grower.problem;
+    let machine = &problem.machine;
+    // The inputs still to verify in each state, the next one last. Those after which a test can go
+    // on come first.
+    let mut open: Vec<Vec<InputId>> = Vec::new();
+    for state in machine.states() {
+        let specified = observable(machine).filter(|&i| machine.step(state, i).is_specified());
+        let mut inputs: Vec<_> = specified.collect();
+        grower.rng.shuffle(&mut inputs);
+        let is_fatal = |to: StateId| grower.repertoire.is_fatal[to.index()];
+        inputs.sort_by_key(|&input| !machine.step(state, input).target().is_none_or(is_fatal));
+        open.push(inputs);
+    }
+    let mut sweep = Sweep { open, seen: FixedBitSet::with_capacity(machine.state_count()) };
+    for state in machine.states() {
+        problem.monitor.check()?;
+        loop {
+            sweep.use_ends(grower)?;
+            let Some(input) = sweep.next_input(grower, state) else { break };
+            grower.verify(state, input)?;
+        }
+    }
+    Ok(())
+}
+
+struct Sweep {
+    open: Vec<Vec<InputId>>,
+    seen: FixedBitSet,
+}
+
+impl Sweep {
+    /// Goes on from the ends of tests, the newest first, while that is cheaper than a reset.
+    fn use_ends(&mut self, grower: &mut Grower) -> Result<(), Cancelled> {
+        while let Some(place) = grower.newest_end() {
+            grower.problem.monitor.check()?;
+            if let Some(frontier) = grower.builder.frontier(place) {
+                grower.anchor(frontier)?;
+            } else if let Some((state, input)) = self.nearest(grower, place) {
+                grower.verify(state, input)?;
+            } else {
+                grower.ends.pop();
+            }
+        }
+        Ok(())
+    }
+
+    fn next_input(&mut self, grower: &Grower, state: StateId) -> Option<InputId> {
+        let open = &mut self.open[state.index()];
+        while open.pop_if(|input| grower.builder.prover.is_verified(state, *input)).is_some() {}
+        open.last().copied()
+    }
+
+    /// The nearest transition still to verify that is no farther from `place` than from a reset.
+    fn nearest(&mut self, grower: &Grower, place: Place) -> Option<(StateId, InputId)> {
+        let (builder, machine) = (&grower.builder, &grower.problem.machine);
+        let start = builder.prover.state(place);
+        let mut queue = VecDeque::from([(start, 0)]);
+        self.seen.clear();
+        self.seen.insert(start.index());
+        let mut scanned = 0;
+        while let Some((state, distance)) = queue.pop_front().filter(|_| scanned < MOST_SCANNED) {
+            let is_near = distance < builder.restart_fee(builder.basis(state));
+            if let Some(input) = self.next_input(grower, state).filter(|_| is_near) {
+                return Some((state, input));
+            }
+            for (input, target) in machine.successors(state).filter(|_| is_near) {
+                scanned += 1;
+                if !self.seen[target.index()] && builder.prover.is_verified(state, input) {
+                    self.seen.insert(target.index());
+                    queue.push_back((target, distance + 1));
+                }
+            }
+        }
+        None
+    }
+}
