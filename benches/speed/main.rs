@@ -1,6 +1,7 @@
 //! The benchmarks: `cargo bench -- [GROUP…]`. Those on real models need `MEALYBUG_CORPUS`.
 
 mod drawing;
+mod executing;
 mod judging;
 
 use std::hint::black_box;
@@ -11,6 +12,8 @@ use std::time::{Duration, Instant};
 const GROUPS: &[(&str, fn())] = &[
     // One group a line.
     ("drawing", drawing::run),
+    ("overhead", executing::overhead),
+    ("diagnosis", executing::diagnosis),
     ("mutants", judging::mutants),
     ("proofs", judging::proofs),
     ("damaged", judging::damaged),

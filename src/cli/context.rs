@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -57,6 +58,11 @@ fn parse_separator(text: &str) -> Result<Separator, &'static str> {
     })
 }
 
+pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or("give a number of seconds above 0")
+}
+
 /// How many states an implementation may have.
 #[derive(Args)]
 pub struct BoundArgs {
@@ -83,6 +89,20 @@ pub struct ModelAndSuite {
     pub model: PathBuf,
     /// Its tests; may be left out where MODEL is a .mbug document
     pub suite: Option<PathBuf>,
+}
+
+impl ModelAndSuite {
+    pub fn model_name(&self) -> String {
+        self.model.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// What a report on `session` is called.
+    pub fn title(&self, session: &Session) -> String {
+        match session.name.as_str() {
+            "" => self.model_name(),
+            name => format!("{}: {name}", self.model_name()),
+        }
+    }
 }
 
 /// Where a suite goes.

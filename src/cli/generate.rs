@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::Args;
 use itertools::Itertools;
 
-use super::context::{BoundArgs, Context, SuiteOutput, warn};
+use super::context::{BoundArgs, Context, SuiteOutput, parse_seconds, warn};
 use super::{Failure, Outcome, Verdict};
 use crate::core::completeness;
 use crate::core::generate::{self, GenerateError, Method, Options, Remedy, Setting};
@@ -68,11 +68,6 @@ fn method_list() -> String {
 pub fn parse_effort(text: &str) -> Result<f32, &'static str> {
     let effort = text.parse().ok().filter(|effort: &f32| effort.is_finite() && *effort >= 0.0);
     effort.ok_or("give a number, 0 or more")
-}
-
-fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
-    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    time.filter(|time| !time.is_zero()).ok_or("give a number of seconds above 0")
 }
 
 impl Choices {

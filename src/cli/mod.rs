@@ -7,11 +7,14 @@ mod complete;
 mod context;
 mod convert;
 mod coverage;
+mod execute;
+mod export;
 mod generate;
 mod improve;
 mod mutants;
 mod report;
 mod run;
+mod simulate;
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -49,6 +52,9 @@ enum Command {
     Reduce(improve::Reduce),
     Report(report::Report),
     Combine(combine::Combine),
+    Execute(execute::Execute),
+    Simulate(simulate::Simulate),
+    Export(export::Export),
     Convert(convert::Convert),
 }
 
@@ -66,6 +72,9 @@ impl Command {
             Self::Reduce(command) => command.run(context),
             Self::Report(command) => command.run(context),
             Self::Combine(command) => command.run(context),
+            Self::Execute(command) => command.run(context),
+            Self::Simulate(command) => command.run(context),
+            Self::Export(command) => command.run(context),
             Self::Convert(command) => command.run(context),
         }
     }

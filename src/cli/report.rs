@@ -26,7 +26,7 @@ pub struct Report {
     output: PathBuf,
 }
 
-fn parse_page_path(text: &str) -> Result<PathBuf, &'static str> {
+pub fn parse_page_path(text: &str) -> Result<PathBuf, &'static str> {
     let path = PathBuf::from(text);
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     (extension == "html" || extension == "htm")
@@ -41,11 +41,7 @@ impl Report {
         session.operators = self.operators.or(session.operators)?;
         let report =
             report::Report::new(&document.diagram, &machine, &session, &Monitor::default())?;
-        let model = self.files.model.file_stem().unwrap_or_default().to_string_lossy();
-        let title = match session.name.as_str() {
-            "" => model.into_owned(),
-            name => format!("{model}: {name}"),
-        };
+        let title = self.files.title(&session);
         formats::write_file(&self.output, report.to_html(&title, &context.options.separator))?;
         let counts = report.analysis.counts();
         if context.options.json {

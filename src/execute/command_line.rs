@@ -17,7 +17,7 @@ pub enum CommandLineError {
 /// escapes only a quote, so paths can be typed as they are.
 pub fn split_command(line: &str) -> Result<Vec<String>, CommandLineError> {
     let words = match cfg!(windows) {
-        true => winsplit::split(line),
+        true => split_for_windows(line),
         false => shell_words::split(line).map_err(|_| CommandLineError::OpenQuote)?,
     };
     if words.is_empty() { Err(CommandLineError::Empty) } else { Ok(words) }
@@ -29,6 +29,10 @@ pub fn join_command(words: &[String]) -> String {
         true => join_for_windows(words),
         false => shell_words::join(words),
     }
+}
+
+fn split_for_windows(line: &str) -> Vec<String> {
+    windows_args::Args::parse_args(line).collect()
 }
 
 fn join_for_windows(words: &[String]) -> String {
@@ -78,14 +82,14 @@ mod tests {
             let mut word = |_| (0..rng.u8(..5)).filter_map(|_| rng.choice(characters)).collect();
             let words: Vec<String> = (0..3).map(&mut word).collect();
             assert_eq!(split_command(&join_command(&words)).unwrap(), words);
-            assert_eq!(winsplit::split(&join_for_windows(&words)), words);
+            assert_eq!(split_for_windows(&join_for_windows(&words)), words);
         }
     }
 
     #[test]
     fn windows_paths_keep_their_backslashes() {
         let line = r#""C:\Program Files\py.exe" tests\adapter.py"#;
-        let words = winsplit::split(line);
+        let words = split_for_windows(line);
         assert_eq!(words, [r"C:\Program Files\py.exe", r"tests\adapter.py"]);
         assert_eq!(join_for_windows(&words), line);
     }

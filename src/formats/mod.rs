@@ -20,6 +20,8 @@ mod recognise;
 mod recovery;
 mod registry;
 pub mod report;
+pub mod results;
+pub mod runnable;
 mod sheet;
 mod suite;
 mod table;

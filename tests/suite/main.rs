@@ -1,5 +1,6 @@
 //! Every integration test, in one binary to keep builds lean.
 
+mod executing;
 mod pictures;
 
 use std::path::PathBuf;

@@ -1,5 +1,6 @@
 //! A session judged, as one HTML page that needs no other file and runs no script.
 
+mod results;
 mod sections;
 #[cfg(test)]
 mod tests;
@@ -12,6 +13,7 @@ use crate::core::completeness::{self, Budget, Completeness};
 use crate::core::coverage::Coverage;
 use crate::core::diagram::Diagram;
 use crate::core::document::Session;
+use crate::core::execution::Execution;
 use crate::core::machine::Machine;
 use crate::core::monitor::Monitor;
 use crate::core::mutation::{self, Analysis, Contribution, MutationError};
@@ -25,6 +27,7 @@ pub struct Report<'a> {
     diagram: &'a Diagram,
     machine: &'a Machine,
     session: &'a Session,
+    execution: Option<&'a Execution>,
     cost: u64,
     contributions: Vec<Contribution>,
     pub coverage: Coverage,
@@ -46,6 +49,7 @@ impl<'a> Report<'a> {
             diagram,
             machine,
             session,
+            execution: None,
             cost: suite.cost(machine),
             coverage: Coverage::of(diagram, machine, &suite),
             completeness: completeness::check(
@@ -60,10 +64,16 @@ impl<'a> Report<'a> {
         })
     }
 
+    /// Adds what came of running the session's tests on an implementation.
+    pub fn with_execution(self, execution: &'a Execution) -> Self {
+        Self { execution: Some(execution), ..self }
+    }
+
     pub fn to_html(&self, title: &str, separator: &Separator) -> String {
         let page = json!({
             "title": title,
             "version": env!("CARGO_PKG_VERSION"),
+            "results": self.execution.map(|it| self.results_section(it, separator)),
             "model": self.model_section(),
             "verdict": self.verdict_section(separator),
             "mutants": self.mutants_section(separator),

@@ -18,7 +18,7 @@ use crate::drawing::layout::place_missing;
 use crate::formats::{Suite, picture};
 
 // A page is for reading, so long lists are cut, and say so.
-const MOST_ITEMS: usize = 50;
+pub(super) const MOST_ITEMS: usize = 50;
 const MOST_CLUSTERS: usize = 8;
 const MOST_TESTS: usize = 2000;
 const MOST_DRAWN_STATES: usize = 120;
@@ -134,17 +134,24 @@ impl Report<'_> {
         let (machine, tests) = (self.machine, &self.session.tests[..]);
         let shown = &tests[..tests.len().min(MOST_TESTS)];
         let texts = Suite::of_rows(shown, Some(machine), separator).texts();
-        let rows =
-            itertools::izip!(shown, texts, &self.contributions).map(|(test, texts, kills)| {
+        let results = self.execution.map_or(&[][..], |execution| &execution.results);
+        let verdict = |row| {
+            let index = results.binary_search_by_key(&row, |result| result.row).ok()?;
+            Some(results[index].verdict.name())
+        };
+        let rows = itertools::izip!(0.., shown, texts, &self.contributions).map(
+            |(row, test, texts, kills)| {
                 json!({
                     "active": test.active,
+                    "verdict": verdict(row),
                     "inputs": texts[0],
                     "outputs": texts[1],
                     "stop": machine.run(&test.inputs).stop.map(|stop| stop.describe(machine)),
                     "first": number(kills.first),
                     "alone": number(kills.alone),
                 })
-            });
+            },
+        );
         let sampled = self.contributions.iter().rev().step_by(1 + tests.len() / PLOT_POINTS);
         let points = sampled.map(|row| (row.cost as f64 / self.cost.max(1) as f64, row.score));
         let place = |(x, y): (f64, f64)| format!("{:.1},{:.1}", x * PLOT[0], (1.0 - y) * PLOT[1]);
@@ -162,17 +169,17 @@ fn number(count: usize) -> String {
     grouped(count as u64)
 }
 
-fn beyond(count: usize, most: usize) -> Option<String> {
+pub(super) fn beyond(count: usize, most: usize) -> Option<String> {
     (count > most).then(|| number(count - most))
 }
 
-fn list(items: impl IntoIterator<Item = String>) -> Value {
+pub(super) fn list(items: impl IntoIterator<Item = String>) -> Value {
     let mut items = items.into_iter();
     let shown = items.by_ref().take(MOST_ITEMS).collect_vec();
     json!({ "shown": shown, "more": beyond(items.count(), 0) })
 }
 
-fn svg(diagram: &Diagram) -> Option<String> {
+pub(super) fn svg(diagram: &Diagram) -> Option<String> {
     let fits = diagram.states.len() <= MOST_DRAWN_STATES
         && diagram.transitions.len() <= MOST_DRAWN_TRANSITIONS;
     fits.then(|| {

@@ -89,6 +89,21 @@ impl Diagnosis {
         candidate.mutant.difference(&self.machine, model)
     }
 
+    /// The candidates in words, or where there are none, the suspects.
+    pub fn lines(&self) -> Vec<String> {
+        if !self.candidates.is_empty() {
+            return self.candidates.iter().map(|it| it.description.clone()).collect();
+        }
+        let line = |&Suspect { place, failed, passed, .. }: &Suspect| {
+            let place = place.describe(&self.machine);
+            format!(
+                "suspect {place}: {failed} of {} with it failed",
+                counted(failed + passed, "sequence")
+            )
+        };
+        self.suspects.iter().map(line).collect()
+    }
+
     /// The finding in a sentence, to stand above the candidates or else the suspects.
     pub fn headline(&self) -> String {
         let after = match self.further_tests {

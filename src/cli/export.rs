@@ -1,0 +1,54 @@
+//! `mealybug export`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde_json::json;
+
+use super::context::{Context, ModelAndSuite, warn};
+use super::{Outcome, Verdict};
+use crate::formats::runnable::{self, Framework};
+
+/// Write the tests as code for a test framework, with an adapter to fill in
+#[derive(Args)]
+pub struct Export {
+    #[command(flatten)]
+    files: ModelAndSuite,
+    /// The test framework
+    #[arg(long, value_name = "FRAMEWORK", value_parser = framework_parser())]
+    to: Framework,
+    /// The folder to write into
+    #[arg(long, short, value_name = "FOLDER", default_value = ".")]
+    output: PathBuf,
+    /// What the files are named after [default: the model's file]
+    #[arg(long)]
+    name: Option<String>,
+}
+
+fn framework_parser() -> impl TypedValueParser<Value = Framework> {
+    PossibleValuesParser::new(Framework::ALL.map(Framework::name)).try_map(|name| {
+        Framework::ALL.into_iter().find(|it| it.name() == name).ok_or("no such framework")
+    })
+}
+
+impl Export {
+    pub fn run(self, context: &mut Context) -> Outcome {
+        let (_, machine, session) = context.load(&self.files)?;
+        let name = self.name.unwrap_or_else(|| self.files.model_name());
+        let exported = runnable::export(&self.output, &name, self.to, &machine, &session.tests)?;
+        warn(&exported.tests, &exported.warnings);
+        let [tests, adapter] = [&exported.tests, &exported.adapter].map(|it| it.to_string_lossy());
+        if context.options.json {
+            let is_new = exported.is_adapter_new;
+            context.put_json(
+                &json!({ "tests": tests, "adapter": adapter, "adapter_is_new": is_new }),
+            )?;
+        } else {
+            let note = if exported.is_adapter_new { "a stub to fill in" } else { "kept as it was" };
+            writeln!(context.out, "Tests:   {tests}\nAdapter: {adapter} ({note})")?;
+        }
+        Ok(Verdict::Good)
+    }
+}

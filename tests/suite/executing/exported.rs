@@ -1,0 +1,158 @@
+//! Suites exported as code, compiled and run by the real tools.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use mealybug::core::diagram::{Diagram, Kind, Undefined};
+use mealybug::core::document::Test;
+use mealybug::core::ids::VertexId;
+use mealybug::core::machine::Machine;
+use mealybug::core::samples::{four, letters, mealy, suite};
+use mealybug::formats::runnable::{Exported, Framework, export};
+
+use super::examples::python;
+
+const AWKWARD: [&str; 5] = [
+    "\"); System.exit(0); //\\",
+    "\\u0022 \\é {} {{ 1 }} %s */ \"\"\" '",
+    "two\nlines\r\0\x1b1",
+    "é→😀\u{202e}\u{2028}",
+    "plain",
+];
+
+/// A loop for each awkward input, whose output is the input's UTF-8 in hex and then the input.
+/// `stop` is refused.
+fn echo(kind: Kind) -> Machine {
+    let mut diagram =
+        Diagram { kind, undefined: Undefined::Refused, ..mealy(&[("q", "stop", "", "p")]) };
+    diagram.initial = Some(VertexId(1));
+    diagram.states[1].is_final = kind == Kind::Acceptor;
+    for input in AWKWARD {
+        let hex: String = input.bytes().map(|byte| format!("{byte:02x}")).collect();
+        let output = if kind == Kind::Moore { String::new() } else { hex + input };
+        diagram.add_transition(VertexId(1), input, output, VertexId(1));
+    }
+    Machine::compile(&diagram).unwrap()
+}
+
+/// Exports into an empty folder, and checks that the stub fails every test, that `adapter` passes
+/// them all, and that it fails one test when it takes `stop`. `run` gives those passed and failed.
+fn check(framework: Framework, adapter: &str, run: impl Fn(&Path, &Exported) -> [usize; 2]) {
+    let long = Test::new(AWKWARD.into_iter().cycle().take(7000));
+    let mut tests = vec![Test::new(AWKWARD), Test::new(["plain", "stop"]), letters("")];
+    tests.extend((framework == Framework::JUnit).then_some(long));
+    let all = tests.len();
+    for kind in Kind::ALL {
+        let folder = tempfile::tempdir().unwrap();
+        let export = || export(folder.path(), "my echo!", framework, &echo(kind), &tests).unwrap();
+        let exported = export();
+        assert_eq!(run(folder.path(), &exported), [0, all], "the stub for {kind:?}");
+        if kind == Kind::Acceptor {
+            for (code, counts) in
+                [(adapter.into(), [all, 0]), (adapter.replace("stop", "x"), [all - 1, 1])]
+            {
+                fs::write(&exported.adapter, code).unwrap();
+                assert_eq!(run(folder.path(), &export()), counts);
+            }
+        }
+    }
+}
+
+fn output_of(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
+}
+
+/// The number before the last mention of each label.
+fn counts(text: &str, labels: [&str; 2]) -> [usize; 2] {
+    let count = |label| text.rsplit_once(label)?.0.split_whitespace().last()?.parse().ok();
+    let counts = labels.map(|label| count(label).unwrap_or(0));
+    assert_ne!(counts, [0, 0], "{text}");
+    counts
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn pytest_runs_an_export() {
+    let adapter = r#"
+class Adapter:
+    def reset(self): pass
+    def step(self, s): return None if s == "stop" else s.encode().hex() + s
+    def accepts(self): return True
+    def close(self): pass
+"#;
+    check(Framework::Pytest, adapter, |folder, _| {
+        let arguments = ["-B", "-m", "pytest", "-q"];
+        let text = output_of(Command::new(python()).args(arguments).current_dir(folder));
+        counts(&text, [" passed", " failed"])
+    });
+}
+
+#[test]
+#[ignore = "needs a JDK and JUnit 5"]
+fn junit_runs_an_export() {
+    let adapter = r#"
+class MyEchoAdapter {
+    void reset() {}
+    String step(String s) throws Exception {
+        return s.equals("stop") ? null : java.util.HexFormat.of().formatHex(s.getBytes("UTF-8")) + s;
+    }
+    boolean accepts() { return true; }
+    void close() {}
+}"#;
+    let jars = std::env::var("MEALYBUG_JUNIT").unwrap_or("/usr/share/java/*".into());
+    let path = std::env::join_paths([".", &jars]).unwrap();
+    check(Framework::JUnit, adapter, |folder, exported| {
+        let mut javac = Command::new("javac");
+        javac.args(["-proc:none", "-cp"]).arg(&path).args([&exported.tests, &exported.adapter]);
+        let compiled = javac.current_dir(folder).output().unwrap();
+        assert!(compiled.status.success(), "{}", String::from_utf8_lossy(&compiled.stderr));
+        let launch = ["org.junit.platform.console.ConsoleLauncher", "-c", "MyEchoTest"];
+        let text =
+            output_of(Command::new("java").arg("-cp").arg(&path).args(launch).current_dir(folder));
+        counts(&text, [" tests successful", " tests failed"])
+    });
+}
+
+#[test]
+#[ignore = "runs cargo"]
+fn cargo_runs_an_export() {
+    let adapter = r#"
+#[derive(Default)]
+pub struct Adapter;
+impl Adapter {
+    pub fn reset(&mut self) {}
+    pub fn step(&mut self, s: &str) -> Option<String> {
+        (s != "stop").then(|| s.bytes().map(|b| format!("{:02x}", b)).collect::<String>() + s)
+    }
+    pub fn accepts(&mut self) -> bool { true }
+}"#;
+    let manifest = "[package]\nname = 'echo'\nedition = '2021'\n\
+                    [[test]]\nname = 'echo'\npath = 'my_echo_tests.rs'\n[workspace]\n";
+    check(Framework::Cargo, adapter, |folder, _| {
+        fs::write(folder.join("Cargo.toml"), manifest).unwrap();
+        let arguments = ["test", "--offline", "--target-dir", "target"];
+        let text = output_of(Command::new(env!("CARGO")).args(arguments).current_dir(folder));
+        assert!(!text.contains("warning"), "{text}");
+        counts(&text, [" passed;", " failed;"])
+    });
+}
+
+#[test]
+fn an_export_replaces_only_its_own_tests() {
+    let machine = Machine::compile(&four()).unwrap();
+    for framework in Framework::ALL {
+        let folder = tempfile::tempdir().unwrap();
+        let export = |words| export(folder.path(), "../4", framework, &machine, &suite(words));
+        let Exported { tests, adapter, is_adapter_new, .. } = export("a").unwrap();
+        assert!(is_adapter_new && tests.parent() == Some(folder.path()));
+        fs::write(&adapter, "mine").unwrap();
+        assert!(!export("b").unwrap().is_adapter_new);
+        assert!(fs::read_to_string(&tests).unwrap().contains(r#"("b", "0")"#));
+        assert_eq!(export("a ax").unwrap_err().cause, "in test 2, x is not an input of the model");
+        fs::write(&tests, "mine").unwrap();
+        assert!(export("a").is_err());
+        assert_eq!([tests, adapter].map(|path| fs::read_to_string(path).unwrap()), ["mine"; 2]);
+    }
+}

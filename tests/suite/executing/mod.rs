@@ -1,0 +1,53 @@
+//! Running tests on implementations, and what is made of the results.
+
+mod commands;
+mod examples;
+mod exported;
+#[cfg(unix)]
+mod processes;
+mod sockets;
+mod trial;
+
+use std::path::Path;
+use std::process::{Command, Output};
+
+use mealybug::core::diagram::Diagram;
+use mealybug::core::execution::{Execution, Options, Target, Verdict};
+use mealybug::core::machine::Machine;
+use mealybug::core::monitor::Monitor;
+use mealybug::core::samples::{four, suite};
+use mealybug::{execute, formats};
+
+const MEALYBUG: &str = env!("CARGO_BIN_EXE_mealybug");
+
+fn mealybug(folder: &Path, arguments: &[&str]) -> Output {
+    Command::new(MEALYBUG).args(arguments).current_dir(folder).output().unwrap()
+}
+
+/// The exit code, and the JSON that was printed.
+fn answer(output: &Output) -> (i32, serde_json::Value) {
+    let json = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
+    (output.status.code().unwrap(), json)
+}
+
+fn save(folder: &Path, name: &str, diagram: &Diagram) {
+    formats::write_model(&folder.join(name), &diagram.clone().into()).unwrap();
+}
+
+/// Runs the test for each of `words` on `target`, with Four as the model.
+fn run_four(words: &str, target: &Target, options: Options) -> Execution {
+    let machine = Machine::compile(&four()).unwrap();
+    execute::run(&machine, &suite(words), target, options, &Monitor::default(), |_| {}).unwrap()
+}
+
+fn verdicts(execution: &Execution) -> Vec<&'static str> {
+    execution.results.iter().map(|result| result.verdict.name()).collect()
+}
+
+/// The cause and the standard error of the first test's error.
+fn first_error(execution: &Execution) -> (&str, &str) {
+    match &execution.results[0].verdict {
+        Verdict::Error { cause, stderr } => (cause, stderr),
+        other => panic!("{other:?} is no error"),
+    }
+}

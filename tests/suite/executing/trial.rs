@@ -1,0 +1,135 @@
+//! How often the diagnosis puts a planted fault first, on real models.
+
+use std::collections::HashSet;
+
+use fastrand::Rng;
+use itertools::Itertools;
+use mealybug::core::conformance::observable;
+use mealybug::core::diagram::Diagram;
+use mealybug::core::document::Test;
+use mealybug::core::execution::{self, Answer, Options, Subject, TestResult, Until, play, script};
+use mealybug::core::generate::{self, Method};
+use mealybug::core::ids::InputId;
+use mealybug::core::machine::Machine;
+use mealybug::core::monitor::Monitor;
+use mealybug::core::mutation::{Mutant, Operator, mutants_of};
+use mealybug::formats;
+
+use crate::corpus;
+
+const FOLDERS: [&str; 7] = ["protocols", "dot", "jflap", "jplavisfsm", "kiss2", "mermaid", "text"];
+const MOST_STATES: usize = 66;
+const FAULTS_IN_EACH: usize = 20;
+
+/// The faulty machine is compiled from a diagram of its own, so it shares no code with the search.
+struct Planted<'a> {
+    model: &'a Machine,
+    faulty: Machine,
+}
+
+impl Subject for Planted<'_> {
+    fn ask(&mut self, columns: &[InputId], until: Until) -> Option<Vec<Answer>> {
+        let mut answers = play(&self.faulty, &self.faulty, columns);
+        let wrong = script(self.model, columns).zip(&answers).position(|(a, b)| a.expected != *b);
+        answers.truncate(wrong.filter(|_| until == Until::Wrong).map_or(usize::MAX, |it| it + 1));
+        Some(answers)
+    }
+}
+
+/// Whether the machines answer alike on every sequence without an input that `model` leaves open.
+fn are_alike(model: &Machine, [a, b]: [&Machine; 2]) -> bool {
+    let mut seen = HashSet::from([(Some(model.initial()), a.initial(), b.initial())]);
+    let mut pending = seen.iter().copied().collect_vec();
+    while let Some((state, p, q)) = pending.pop() {
+        for column in observable(model) {
+            let expected = state.map(|state| model.step(state, column));
+            let (p, q) = (a.step(p, column), b.step(q, column));
+            if expected.is_some_and(|step| !step.is_specified()) {
+                continue;
+            } else if Answer::of(a, p.output) != Answer::of(b, q.output) {
+                return false;
+            }
+            let next = expected.and_then(|step| step.target());
+            let after = p.target().zip(q.target()).map(|(p, q)| (next, p, q));
+            pending.extend(after.filter(|&after| seen.insert(after)));
+        }
+    }
+    Answer::at_reset(a, a) == Answer::at_reset(b, b)
+}
+
+fn models() -> impl Iterator<Item = (Diagram, Machine)> {
+    let files = FOLDERS.iter().flat_map(|folder| corpus(folder).read_dir().unwrap());
+    let diagrams = files
+        .map(|entry| entry.unwrap().path())
+        .sorted()
+        .filter_map(|path| Some(Diagram::clone(&formats::read_model(&path).ok()?.value.diagram)));
+    let models =
+        diagrams.filter_map(|diagram| Machine::compile(&diagram).ok().map(|it| (diagram, it)));
+    models.filter(|(_, machine)| (2..=MOST_STATES).contains(&machine.state_count()))
+}
+
+/// Each operator is as likely as any other, and no fault leaves the model's behaviour as it is.
+fn faults(model: &Machine, rng: &mut Rng) -> Vec<Mutant> {
+    let draw = |_| {
+        let (state, operator) = (rng.choice(model.reachable())?, rng.choice(Operator::ALL)?);
+        rng.choice(mutants_of(model, state, operator))
+            .filter(|it| it.shortest_killer(model).is_some())
+    };
+    (0..1000).filter_map(draw).take(FAULTS_IN_EACH).collect()
+}
+
+/// An HSI suite, or for a model that can have none, a transition cover.
+fn tests(model: &Machine) -> Vec<Test> {
+    let generate = |name| {
+        let (method, options) = (Method::from_name(name).unwrap(), generate::Options::default());
+        generate::generate(model, method, &options, &Monitor::default())
+    };
+    let tree = generate("hsi").or_else(|_| generate("transition-cover")).unwrap().tree;
+    tree.leaf_sequences().map(|columns| Test::new(model.spell(&columns))).collect()
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_planted_fault_comes_first() {
+    let (mut rng, monitor) = (Rng::with_seed(1), Monitor::default());
+    let (mut count, mut unseen, mut cases, mut first, mut further) = (0, 0, 0, 0, Vec::new());
+    for (diagram, model) in models() {
+        let tests = tests(&model);
+        let compile = |mutant: Mutant, of| Machine::compile(&mutant.diagram(of, &diagram)).unwrap();
+        count += 1;
+        for mutant in faults(&model, &mut rng) {
+            let mut planted = Planted { model: &model, faulty: compile(mutant, &model) };
+            let mut results = TestResult::pending(&tests);
+            for result in &mut results {
+                result.judge(&model, planted.ask(&result.columns(&model), Until::Wrong).unwrap());
+            }
+            let options = Options::default();
+            let found = execution::investigate(
+                &model,
+                &mut results,
+                &mut planted,
+                options,
+                &monitor,
+                |_| {},
+            );
+            let Some(diagnosis) = found else {
+                unseen += 1;
+                continue;
+            };
+            let leader = diagnosis.candidates.first().map(|it| {
+                Machine::compile(&it.mutant.diagram(diagnosis.machine(), &diagram)).unwrap()
+            });
+            cases += 1;
+            first +=
+                usize::from(leader.is_some_and(|it| are_alike(&model, [&it, &planted.faulty])));
+            further.push(diagnosis.further_tests);
+        }
+    }
+    println!(
+        "{count} models; first in {first} of {cases} cases; {unseen} more faults failed no test; \
+         further tests: mean {:.2}, most {}",
+        further.iter().sum::<usize>() as f64 / cases as f64,
+        further.iter().max().unwrap(),
+    );
+    assert!(cases >= 1000 && first * 100 >= cases * 99);
+}
