@@ -2,6 +2,7 @@
 
 mod drawing;
 mod executing;
+mod formats;
 mod judging;
 
 use std::hint::black_box;
@@ -18,6 +19,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("proofs", judging::proofs),
     ("damaged", judging::damaged),
     ("reduce", judging::reduce),
+    ("formats", formats::run),
 ];
 
 fn main() {

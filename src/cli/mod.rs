@@ -33,6 +33,9 @@ use self::context::{Context, Options};
 struct Arguments {
     /// A model to open in the window
     file: Option<PathBuf>,
+    /// Whatever follows a mistyped command, so that it is the command that gets the blame.
+    #[arg(hide = true, trailing_var_arg = true, allow_hyphen_values = true)]
+    rest: Vec<PathBuf>,
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
@@ -100,7 +103,7 @@ pub enum Next {
 
 /// Carries out the process's arguments.
 pub fn main() -> Next {
-    let Arguments { file, command, options } = Arguments::parse();
+    let Arguments { file, rest, command, options } = Arguments::parse();
     let command = match (command, file) {
         (Some(command), None) => command,
         // More often a mistyped command than a file, and a script must not hang on a window.
@@ -108,9 +111,9 @@ pub fn main() -> Next {
             let file = file.display();
             return Next::Exit(fail(format!("{file} is neither a file nor a command; try --help")));
         }
-        (None, file) => return Next::OpenWindow(file),
-        (Some(_), Some(file)) => {
-            return Next::Exit(fail(format!("the command must come before {}", file.display())));
+        (None, file) if rest.is_empty() => return Next::OpenWindow(file),
+        _ => {
+            return Next::Exit(fail("the window opens one FILE; a command comes before its files"));
         }
     };
     log_to_standard_error(options.quiet);

@@ -27,7 +27,8 @@ pub fn is_transition(line: &str) -> bool {
 pub fn read(text: &str) -> Result<Read<Document>, Fault> {
     let mut model = Builder::default();
     for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
-        let is_heading = model.diagram.states.is_empty() && !line.contains("->");
+        let is_heading =
+            model.diagram.states.is_empty() && !line.contains("->") && !line.contains(" -- ");
         match parts(line).filter(|_| !is_comment(line)) {
             Some(parts) => read_transition(&mut model, parts).map_err(|fault| fault.or_at(line))?,
             None if is_heading || is_comment(line) || line.starts_with('#') => {

@@ -122,6 +122,12 @@ impl Builder {
         self.add_transition(Transition { from, to, input, output })
     }
 
+    pub fn unlabelled_transition(&mut self, from: VertexId, to: VertexId) -> Result<(), Fault> {
+        let arrow = || [from, to].map(|vertex| excerpt(&self.diagram[vertex].name)).join(" → ");
+        self.warnings.add("arrows without a label are λ-transitions", arrow);
+        self.transition(from, "", "", to)
+    }
+
     pub fn add_transition(&mut self, transition: Transition) -> Result<(), Fault> {
         push_within(&mut self.diagram.transitions, transition, limits::TRANSITIONS)
     }

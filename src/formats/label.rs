@@ -32,8 +32,9 @@ pub fn split_quoted(label: &str) -> Result<(Cow<'_, str>, Option<Cow<'_, str>>),
 /// symbol only at the start of the text, or after a space or a slash.
 pub fn cut<'a>(text: &'a str, marks: &[&str]) -> Option<(&'a str, &'a str)> {
     marks.iter().find_map(|mark| {
-        if !text.contains('"') {
-            return text.split_once(mark);
+        let (before, after) = text.split_once(mark)?;
+        if !before.contains('"') {
+            return Some((before, after));
         }
         let mut rest = text;
         loop {

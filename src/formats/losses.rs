@@ -10,7 +10,7 @@ use super::error::Fault;
 use crate::core::diagram::{Diagram, Kind, State};
 use crate::core::document::Document;
 use crate::core::events::to_acceptor;
-use crate::core::words::counted;
+use crate::core::words::{counted, listed};
 
 /// `document` as the formats of other tools can hold it, with what that changes: they know neither
 /// layers nor event graphs.
@@ -60,8 +60,10 @@ pub fn losses(original: &Document, copy: &Document) -> Vec<String> {
         lost.push("the saved layout".to_owned());
     }
 
-    let mut messages: Vec<_> =
-        lost.iter().map(|part| format!("the format has no room for {part}")).collect();
+    let mut messages = Vec::new();
+    if !lost.is_empty() {
+        messages.push(format!("the format has no room for {}", listed(&lost, lost.len())));
+    }
     if old.kind != new.kind {
         messages.push(format!("it reads back as {}, not as {}", a(new.kind), a(old.kind)));
     }

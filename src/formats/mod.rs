@@ -46,6 +46,7 @@ use self::registry::{Codec, ModelCodec};
 use crate::core::Symbol;
 use crate::core::diagram::Diagram;
 use crate::core::document::{Document, Test};
+use crate::core::limits;
 use crate::core::notation::Separator;
 use crate::drawing::Style;
 use crate::drawing::layout::place_missing;
@@ -163,7 +164,7 @@ fn to_text(format: &Format, document: &Document) -> Result<(String, Vec<String>)
     if format.is_native() {
         return Ok((text, Vec::new()));
     }
-    crate::core::limits::FILE_BYTES.check(text.len() as u64)?;
+    limits::FILE_BYTES.check(text.len() as u64)?;
     let copy = read(&text).map_err(|fault| {
         Fault::new(format!("this model cannot be written as {}: {}", format.name, fault.cause))
     })?;

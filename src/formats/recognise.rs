@@ -61,7 +61,8 @@ pub fn content(file: &Path, text: &str) -> Content {
 }
 
 fn of_text(text: &str) -> Content {
-    let lines = || text.lines().map(str::trim).filter(|line| !line.is_empty()).take(SAMPLE_LINES);
+    let has_text = |line: &&str| !line.is_empty() && !line.starts_with('#');
+    let lines = || text.lines().map(str::trim).filter(has_text).take(SAMPLE_LINES);
     let start = text.trim_start();
     let first = lines().find(|line| !line.starts_with("//")).unwrap_or_default();
     let has = |prefix| lines().any(|line| line.starts_with(prefix));

@@ -8,8 +8,8 @@ use super::error::{Fault, excerpt};
 use crate::core::limits::Limit;
 use crate::core::notation::quoted;
 
-/// How far down the header may stand.
-const TITLE_ROWS: usize = 20;
+/// How many rows are looked at to find the header.
+pub const SAMPLE_ROWS: usize = 40;
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 const ROW_BYTES: Limit = Limit::new(16 << 20, "bytes in one row (16 MiB)");
 
@@ -105,8 +105,9 @@ impl<'a> Sheet<'a> {
     pub fn find(text: &'a str, is_header: impl Fn(&Row, &[Row]) -> bool) -> Option<Self> {
         let found = DELIMITERS.into_iter().filter_map(|delimiter| {
             let top: Vec<_> =
-                Rows::new(text, delimiter).map_while(Result::ok).take(TITLE_ROWS).collect();
-            let index = (0..top.len()).find(|&index| is_header(&top[index], &top[index + 1..]))?;
+                Rows::new(text, delimiter).map_while(Result::ok).take(SAMPLE_ROWS).collect();
+            let index = (0..top.len().min(SAMPLE_ROWS / 2))
+                .find(|&index| is_header(&top[index], &top[index + 1..]))?;
             Some((index, std::cmp::Reverse(top[index].cells.len()), delimiter))
         });
         let (index, _, delimiter) = found.min()?;

@@ -1,6 +1,8 @@
 //! Every integration test, in one binary to keep builds lean.
 
 mod executing;
+mod command_line;
+mod formats;
 mod pictures;
 
 use std::path::PathBuf;

@@ -4,8 +4,9 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use super::AALPY_WORDS;
 use super::parser::Value;
-use crate::formats::entities;
+use crate::formats::{entities, label};
 
 /// One part of a line from [`lines`], as a symbol.
 pub fn decode(part: &str) -> Cow<'_, str> {
@@ -20,14 +21,15 @@ pub fn lines(label: &Value, id: &str) -> Vec<String> {
     text.lines().map(|line| line.trim().to_owned()).collect()
 }
 
-fn without_backslashes(raw: &str, id: &str) -> String {
+fn without_backslashes(raw: &str, mut id: &str) -> String {
     let mut text = String::new();
     let mut letters = raw.chars().peekable();
     while let Some(letter) = letters.next() {
         match letters.next_if(|_| letter == '\\') {
             None => text.push(letter),
             Some('n' | 'l' | 'r') => text.push('\n'),
-            Some('N') => text.push_str(id),
+            // Only once, or a short label could grow without bound.
+            Some('N') => text.push_str(std::mem::take(&mut id)),
             // A long string goes on in the next line.
             Some('\n') => {}
             Some('\r') => drop(letters.next_if_eq(&'\n')),
@@ -76,8 +78,9 @@ pub fn encode(symbol: &str, marks: &str) -> String {
         let is_at_edge = at == 0 || rest.len() == letter.len_utf8();
         let needs_reference = match letter {
             '"' | '\\' => true,
-            '&' => rest.split(char::is_whitespace).next().is_some_and(|word| word.contains(';')),
-            'λ' | 'ε' => symbol.len() == letter.len_utf8(),
+            '&' => rest.bytes().take(12).take_while(|&byte| byte != b' ').any(|byte| byte == b';'),
+            '_' | 'd' => AALPY_WORDS.iter().any(|word| rest.starts_with(word)),
+            _ if label::is_lambda(symbol) => true,
             // The reader cuts at a spaced slash before any other.
             '/' if before.ends_with(' ') => true,
             _ => letter.is_control() || is_at_edge && letter.is_whitespace(),

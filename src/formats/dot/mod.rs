@@ -13,6 +13,9 @@ pub use write::write;
 /// What the id of the invisible node that points at the initial state starts with.
 const START: &str = "__start";
 
+/// AALpy looks for these anywhere in a line.
+const AALPY_WORDS: [&str; 2] = [START, "doublecircle"];
+
 /// Whether a node's label is only another spelling of its id, as LearnLib's `0` is of `s0`.
 fn is_same_number(id: &str, label: &str) -> bool {
     let number = |text| str::strip_prefix(text, 's').unwrap_or(text);

@@ -3,17 +3,24 @@
 use itertools::Itertools;
 
 use super::escape::{decode, lines, unescape_id};
-use super::parser::{Graph, Node, Value, ValueId, parse};
+use super::parser::{Edge, Graph, Node, Value, ValueId, parse};
 use super::{START, is_same_number};
 use crate::core::diagram::{Point, State, Transition};
 use crate::core::document::Document;
 use crate::core::ids::VertexId;
+use crate::core::limits::{self, Limit};
 use crate::formats::builder::{Builder, coordinate};
 use crate::formats::error::Fault;
 use crate::formats::{Read, Symbol, label};
 
+/// `node [label=…]` can give one long text to every node.
+const NODE_TEXT: Limit = Limit::new(limits::FILE_BYTES.most, "bytes in the labels of nodes");
+
 pub fn read(text: &str) -> Result<Read<Document>, Fault> {
     let graph = parse(text)?;
+    let attributes = graph.nodes.iter().map(|node| node.attributes);
+    let texts = attributes.flat_map(|it| [it.label, it.xlabel, it.pos, it.style]);
+    NODE_TEXT.check(texts.map(|text| graph.raw(text).len() as u64).sum())?;
     let mut model = Builder::default();
     let roles = roles(&graph);
     let is_state = |node: u32| roles[node as usize] == Role::State;
@@ -46,16 +53,21 @@ pub fn read(text: &str) -> Result<Read<Document>, Fault> {
             Role::Start | Role::End => None,
         });
     }
-    let mut meanings: Vec<Option<Box<[(Symbol, Symbol)]>>> = vec![None; graph.values.len()];
+    let meanings = graph.values.iter().zip(is_used).map(|(label, is_used)| match is_used {
+        true => meaning(&mut model, label, on_transitions).into_boxed_slice(),
+        false => Box::default(),
+    });
+    let meanings = meanings.collect_vec();
+    let count = |edge: &Edge| edge.label.map_or(1, |label| meanings[label as usize].len());
+    let total: usize = transitions().map(count).sum();
+    limits::TRANSITIONS.check(total as u64)?;
+    model.diagram.transitions.try_reserve_exact(total)?;
     let mut initials: Vec<VertexId> = Vec::new();
     for edge in &graph.edges {
         match (vertices[edge.from as usize], vertices[edge.to as usize], edge.label) {
-            (Some(from), Some(to), None) => model.transition(from, "", "", to)?,
+            (Some(from), Some(to), None) => model.unlabelled_transition(from, to)?,
             (Some(from), Some(to), Some(label)) => {
-                let meaning = meanings[label as usize].get_or_insert_with(|| {
-                    meaning(&mut model, &graph.values[label as usize], on_transitions).into()
-                });
-                for (input, output) in meaning.iter().cloned() {
+                for (input, output) in meanings[label as usize].iter().cloned() {
                     model.add_transition(Transition { from, to, input, output })?;
                 }
             }
@@ -66,8 +78,8 @@ pub fn read(text: &str) -> Result<Read<Document>, Fault> {
     }
     let from_start = graph.invisible.iter().filter(|edge| !is_state(edge.from));
     initials.extend(from_start.filter_map(|edge| vertices[edge.to as usize]));
-    model.infer_kind(on_transitions, on_states);
     model.start_at(&initials)?;
+    model.infer_kind(on_transitions, on_states);
     warn_of_skipped(&graph, &mut model);
     Ok(model.finish())
 }
@@ -164,18 +176,22 @@ fn has_output(label: &Value) -> bool {
 /// The input and output of each transition that one edge stands for.
 fn meaning(model: &mut Builder, label: &Value, has_outputs: bool) -> Vec<(Symbol, Symbol)> {
     let mut lines = lines(label, "");
+    lines.retain(|line| !line.is_empty());
     let mut symbol = |part: &str| match part.trim() {
         "&lambda;" | "&epsilon;" => Symbol::new(),
         part if label::is_lambda(part) => Symbol::new(),
         part => model.symbols.get(&decode(part)),
     };
-    if let ([inputs, output @ ..], true) = (&lines[..], label.is_html && lines.len() > 1)
-        && !lines.iter().all(|line| line.contains('/'))
+    let is_stacked = lines.iter().all(|line| line.contains('/'))
+        && lines.iter().map(|line| line.contains(" / ")).all_equal();
+    if label.is_html
+        && lines.len() > 1
+        && !is_stacked
+        && let [inputs, output @ ..] = &lines[..]
     {
         let output = symbol(&output.join(" "));
         return inputs.split(" | ").map(|input| (symbol(input), output.clone())).collect();
     }
-    lines.retain(|line| !line.is_empty());
     // Stacked labels are several transitions; a label that was only wrapped is one.
     let is_whole = |line: &String| !has_outputs || line.find('/').is_some_and(|at| at > 0);
     if lines.is_empty() || !lines.iter().all(is_whole) {
@@ -187,8 +203,8 @@ fn meaning(model: &mut Builder, label: &Value, has_outputs: bool) -> Vec<(Symbol
     });
     let pairs = pairs.map(|(input, output)| (symbol(input), symbol(output.unwrap_or_default())));
     let pairs = pairs.collect_vec();
-    if pairs.len() > 1 && !has_outputs {
-        model.warnings.about("each line of a label was taken as one input", &label.raw);
+    if pairs.len() > 1 && (label.is_html || !has_outputs) {
+        model.warnings.about("each line of a label was taken as one transition", &label.raw);
     }
     for (input, output) in &pairs {
         let last = if output.is_empty() { input } else { output };

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use super::START;
 use super::escape::encode;
+use super::{AALPY_WORDS, START};
 use crate::core::diagram::{Diagram, Kind, Point, State};
 use crate::core::document::Document;
 use crate::core::ids::VertexId;
@@ -45,7 +45,7 @@ pub fn write(document: &Document, warnings: &mut Warnings) -> Result<String, Fau
 fn is_plain_id(name: &str) -> bool {
     const KEYWORDS: [&str; 6] = ["node", "edge", "graph", "digraph", "subgraph", "strict"];
     is_identifier(name)
-        && !name.contains(START)
+        && !AALPY_WORDS.iter().any(|word| name.contains(word))
         && !KEYWORDS.iter().any(|keyword| name.eq_ignore_ascii_case(keyword))
 }
 

@@ -1,5 +1,7 @@
 //! The schema of JFLAP 8: nested `<structure type="…">`, whose children come in any order.
 
+use rustc_hash::FxHashMap;
+
 use super::{kind_named, no_kind};
 use crate::core::diagram::{ArcId, Kind, Note, Point};
 use crate::core::document::Document;
@@ -98,7 +100,7 @@ impl Reader {
         }
         let bits = |point: Point| (point.x.to_bits(), point.y.to_bits());
         let placed = model.diagram.vertices().zip(&model.diagram.states);
-        let mut at: rustc_hash::FxHashMap<_, _> =
+        let mut at: FxHashMap<_, _> =
             placed.filter_map(|(vertex, state)| Some((bits(state.position?), vertex))).collect();
         for note in captions {
             match at.remove(&bits(note.position)) {

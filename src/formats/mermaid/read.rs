@@ -69,8 +69,8 @@ pub fn read(text: &str) -> Result<Read<Document>, Fault> {
         reader.statement(line, &mut lines).map_err(|fault| fault.or_at(line))?;
     }
     let Reader { mut model, initials, has_outputs, has_state_outputs } = reader;
-    model.infer_kind(has_outputs, has_state_outputs);
     model.start_at(&initials)?;
+    model.infer_kind(has_outputs, has_state_outputs);
     Ok(model.finish())
 }
 
@@ -196,8 +196,7 @@ impl Reader {
                 let (input, output) = label::split(text);
                 self.has_outputs |= output.is_some();
                 if text.is_empty() {
-                    let arrow = || [from, to].map(|v| &*self.model.diagram[v].name).join(" --> ");
-                    self.model.warnings.add("arrows without a label are λ-transitions", arrow);
+                    return self.model.unlabelled_transition(from, to);
                 }
                 let symbol = |part| if label::is_lambda(part) { "".into() } else { decode(part) };
                 return self.model.transition(

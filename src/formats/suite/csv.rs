@@ -16,11 +16,14 @@ const OUTPUTS: [&str; 6] =
     ["outputs", "output", "expected", "expectedoutputs", "expectedoutput", "result"];
 const TEST: [&str; 5] = ["test", "testid", "testcase", "id", "name"];
 
+pub fn is_header(row: &Row) -> bool {
+    row.column(&INPUTS).is_some()
+}
+
 pub fn read(text: &str, importer: &mut Importer) -> Result<(), Fault> {
     // In a file without a header, a test may hold an input that is called `input`.
     let is_test = |row: &Row| row.cells().all(|cell| cell.is_empty() || importer.is_input(cell));
-    let Some(sheet) = Sheet::find(text, |row, _| row.column(&INPUTS).is_some() && !is_test(row))
-    else {
+    let Some(sheet) = Sheet::find(text, |row, _| is_header(row) && !is_test(row)) else {
         return text::read(text, importer);
     };
     sheet.warn_of_titles(&mut importer.warnings);

@@ -154,7 +154,12 @@ impl<'a> Speller<'a> {
         let alphabet = suite.alphabet();
         let may_blur = (vocabulary.len() > alphabet.len() || separator.as_str().is_empty())
             && alphabet.iter().any(|symbol| separator.spell(symbol) != symbol.as_str());
-        let inputs = vocabulary.iter().map(|symbol| spell(symbol)).collect();
+        // In quotes, a symbol that is no input cannot be taken for several that are.
+        let unknown = vocabulary[alphabet.len()..].iter().map(|symbol| match suite.machine() {
+            Some(_) => quoted(symbol),
+            None => spell(symbol),
+        });
+        let inputs = alphabet.iter().map(|symbol| spell(symbol)).chain(unknown).collect();
         Self { suite, inputs, outputs: outputs.collect(), vocabulary, may_blur }
     }
 

@@ -10,7 +10,7 @@ use crate::core::diagram::Diagram;
 use crate::core::document::Test;
 use crate::core::ids::OutputId;
 use crate::core::machine::{CompileError, Machine};
-use crate::core::notation::Separator;
+use crate::core::notation::{Separator, SplitError};
 use crate::core::words::counted;
 use crate::formats::Read;
 use crate::formats::builder::{Interner, Warnings};
@@ -29,7 +29,8 @@ pub struct Importer<'a> {
     pub symbols: Interner,
     pub warnings: Warnings,
     tests: Vec<Test>,
-    has_unknown: bool,
+    /// The tests that hold only inputs.
+    fitting_count: usize,
     /// Compiled when the first expected output turns up, with the texts of its answers, sorted.
     machine: OnceCell<Result<(Machine, Vec<Symbol>), CompileError>>,
     differences: Vec<String>,
@@ -45,7 +46,7 @@ impl<'a> Importer<'a> {
             symbols: Interner::default(),
             warnings: Warnings::default(),
             tests: Vec::new(),
-            has_unknown: false,
+            fitting_count: 0,
             machine: OnceCell::new(),
             differences: Vec::new(),
             difference_count: 0,
@@ -77,7 +78,7 @@ impl<'a> Importer<'a> {
                         inputs += known;
                     }
                     // The row is made of inputs, so it is the ambiguity that the user must hear of.
-                    Err(crate::core::notation::SplitError::Ambiguous(..)) => whole_rows += 1,
+                    Err(SplitError::Ambiguous(..)) => whole_rows += 1,
                     Err(_) => {}
                 }
             }
@@ -86,7 +87,13 @@ impl<'a> Importer<'a> {
             let is_chance = separator.as_str().is_empty() && *separator != self.separator;
             (whole_rows, if is_all || is_chance { 0 } else { inputs })
         };
-        if score(&self.separator).0 < rows.len() {
+        let parts_inputs = |row: &str| {
+            let inputs = self.parse(row).map(|test| test.inputs).unwrap_or_default();
+            inputs.len() > 1 && inputs.iter().any(|symbol| self.is_input(symbol))
+        };
+        let is_in_use = !self.separator.as_str().is_empty()
+            && rows.iter().any(|row| parts_inputs(row.as_ref()));
+        if !is_in_use && score(&self.separator).0 < rows.len() {
             let others = SEPARATORS.map(Separator::of_text);
             let all = std::iter::once(&self.separator).chain(&others);
             let best = all.min_by_key(|separator| std::cmp::Reverse(score(separator)));
@@ -119,13 +126,15 @@ impl<'a> Importer<'a> {
     /// Adds a test. `expected` is all that it should observe, or only its steps' outputs, or only
     /// an acceptor's verdict; it is empty if the file expects nothing.
     pub fn add(&mut self, test: Test, expected: &[impl AsRef<str>]) -> Result<(), Fault> {
+        let mut fits = true;
         for symbol in test.inputs.iter() {
             if !self.is_input(symbol) {
-                self.has_unknown = true;
+                fits = false;
                 self.warnings
                     .about("the tests hold symbols that are no inputs of the model", symbol);
             }
         }
+        self.fitting_count += usize::from(fits);
         if !expected.is_empty() {
             self.check(&test, &expected.iter().map(AsRef::as_ref).collect_vec());
         }
@@ -179,9 +188,9 @@ impl<'a> Importer<'a> {
         self.difference_count += 1;
     }
 
-    /// Whether there are tests, and all their symbols are inputs.
+    /// Whether what was read is plainly a suite: it expects outputs, or most of it is inputs.
     pub fn fits_model(&self) -> bool {
-        !self.tests.is_empty() && !self.has_unknown
+        self.machine.get().is_some() || 2 * self.fitting_count > self.tests.len()
     }
 
     pub fn finish(self) -> Read<Vec<Test>> {

@@ -24,6 +24,7 @@ struct Entry {
     inputs: Vec<Word>,
     active: Option<bool>,
     reset_output: Option<Word>,
+    #[serde(alias = "expected")]
     outputs: Option<Vec<Word>>,
     #[serde(default)]
     refused: bool,

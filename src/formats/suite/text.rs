@@ -6,6 +6,7 @@ use std::io::{self, Write};
 
 use super::export::{Speller, Suite};
 use super::import::Importer;
+use crate::core::document::Test;
 use crate::core::notation::{Separator, SplitError, quoted};
 use crate::formats::builder::Warnings;
 use crate::formats::error::Fault;
@@ -136,7 +137,7 @@ pub fn write_ptf(out: &mut dyn Write, suite: &Suite, warnings: &mut Warnings) ->
     }
     suite.for_each_row(|row| {
         let inputs = row.inputs.iter().map(|input| vocabulary[input.index()].clone()).collect();
-        let test = crate::core::document::Test { inputs, active: row.active };
+        let test = Test { inputs, active: row.active };
         let line = suite.separator.write_row(&test, &alphabet);
         if line.contains('"') {
             warnings.about("JPlavisFSM knows no quotes, and will misread", &line);

@@ -9,6 +9,7 @@ use super::{
     FINAL, INITIAL, MARKS, Reader, StateColumns, spell_name, spell_symbol, state_detail, to_text,
     without_marks,
 };
+use crate::core::Symbol;
 use crate::core::document::Document;
 use crate::core::ids::VertexId;
 use crate::core::limits;
@@ -16,8 +17,8 @@ use crate::core::moves::Moves;
 use crate::core::notation::quoted;
 use crate::formats::builder::{Warnings, distinct_names};
 use crate::formats::error::{Fault, excerpt};
-use crate::formats::label;
 use crate::formats::sheet::{self, Row, Sheet};
+use crate::formats::{label, suite};
 
 const CORNER: [&str; 12] = [
     "state",
@@ -37,26 +38,44 @@ const STATE_OUTPUT: [&str; 2] = ["stateoutput", "output"];
 const NO_TRANSITION: [&str; 7] = ["", "-", "–", "—", "∅", "Ø", "{}"];
 
 pub fn is_header(row: &Row, below: &[Row]) -> bool {
-    let first = row.cells().position(|cell| !cell.is_empty()).unwrap_or_default();
-    let is_alone = row.cells().skip(first + 1).all(str::is_empty);
-    let has_names =
-        |column| !below.is_empty() && below.iter().all(|row| !row.cell(column).is_empty());
-    if row.column(&CORNER) == Some(first) {
+    name_column(row, below).is_some()
+}
+
+/// The column that holds the states' names, if `header` heads a grid.
+fn name_column(header: &Row, below: &[Row]) -> Option<usize> {
+    let first = header.cells().position(|cell| !cell.is_empty())?;
+    let is_alone = header.cells().skip(first + 1).all(str::is_empty);
+    if header.column(&CORNER) == Some(first) {
         // A lone word above wider rows is a title.
-        !is_alone
-            || below
-                .iter()
-                .all(|row| !row.text.contains([',', ';', '\t']) || row.text.starts_with('"'))
-    } else {
-        first > 0 && has_names(first - 1)
+        let is_wide = |row: &Row| row.text.contains([',', ';', '\t']) && !row.text.starts_with('"');
+        return (!is_alone || !below.iter().any(is_wide)).then_some(first);
+    } else if suite::csv::is_header(header) || below.is_empty() {
+        return None;
     }
+    // Under any other corner, or none, the cells must name the states of the rows.
+    [first.checked_sub(1), Some(first)].into_iter().flatten().find(|&column| {
+        let names = below.iter().map(|row| without_marks(row.cell(column)).0).collect_vec();
+        let names_state = |cell: &str| {
+            cell.split(['/', '→', '>', ',', '{', '}']).any(|part| names.contains(&part.trim()))
+        };
+        let cells = below.iter().flat_map(|row| row.cells().skip(column + 1));
+        let (good, all) = (cells.filter(|cell| !NO_TRANSITION.contains(cell)))
+            .fold((0, 0), |(good, all), cell| (good + usize::from(names_state(cell)), all + 1));
+        let mut inputs = header.cells().skip(column + 1).filter(|cell| !cell.is_empty()).peekable();
+        let is_whole = below.len() < sheet::SAMPLE_ROWS / 2;
+        names.iter().all(|name| !name.is_empty())
+            && names.iter().all_unique()
+            && inputs.peek().is_some()
+            && (column < first || inputs.all(|input| !names_state(input)))
+            && if is_whole { 2 * good > all } else { good > 0 }
+    })
 }
 
 pub(super) fn read(Sheet { header, rows, .. }: Sheet, reader: &mut Reader) -> Result<(), Fault> {
-    let first = header.cells().position(|cell| !cell.is_empty()).unwrap_or_default();
-    let name = if header.column(&CORNER) == Some(first) { first } else { first - 1 };
-    // `start` or `output` may well be an input, so the cells must agree.
     let all = || rows.restarted().map_while(Result::ok);
+    let sample = all().take(sheet::SAMPLE_ROWS - 1).collect_vec();
+    let name = name_column(&header, &sample).unwrap_or_default();
+    // `start` or `output` may well be an input, so the cells must agree.
     let flags = |names: &[&str]| {
         let column = |name| header.column(&[name]);
         names.iter().copied().filter_map(column).find(|&column| {
@@ -68,7 +87,8 @@ pub(super) fn read(Sheet { header, rows, .. }: Sheet, reader: &mut Reader) -> Re
         })
     };
     let has_outputs = |column: usize| all().any(|row| parts(row.cell(column)).1.is_some());
-    let output = header.column(&STATE_OUTPUT).filter(|&column| !has_outputs(column));
+    let output = header.column(&STATE_OUTPUT[..1]);
+    let output = output.or_else(|| header.column(&STATE_OUTPUT).filter(|&it| !has_outputs(it)));
     let columns = StateColumns { name, initial: flags(&INITIAL), is_final: flags(&FINAL), output };
 
     let mut inputs = Vec::new();
@@ -143,7 +163,7 @@ pub(super) fn read(Sheet { header, rows, .. }: Sheet, reader: &mut Reader) -> Re
 /// The column, input and text of each cell that holds a transition.
 fn filled<'a>(
     row: &'a Row,
-    inputs: &'a [(usize, crate::core::Symbol)],
+    inputs: &'a [(usize, Symbol)],
 ) -> impl Iterator<Item = (usize, &'a str, &'a str)> {
     let width = row.cells().count();
     let cells = inputs.iter().take_while(move |input| input.0 < width);
@@ -187,7 +207,9 @@ pub fn write<const DELIMITER: u8>(document: &Document, _: &mut Warnings) -> Resu
     let (has_outputs, detail) = (label::shows_outputs(diagram), state_detail(diagram));
 
     let headings = inputs.iter().map(|input| match sheet::key(input).as_str() {
-        key if [&INITIAL[..], &FINAL, &STATE_OUTPUT].concat().contains(&key) => quoted(input),
+        key if [&INITIAL[..], &FINAL, &STATE_OUTPUT, &super::list::TO].concat().contains(&key) => {
+            quoted(input)
+        }
         _ => spell_symbol(input, &[]).into_owned(),
     });
     let header = ["state".to_owned()].into_iter().chain(headings);

@@ -23,7 +23,7 @@ const FROM: [&str; 10] = [
     "origin",
     "state",
 ];
-const TO: [&str; 11] = [
+pub const TO: [&str; 11] = [
     "to",
     "target",
     "dst",
@@ -41,8 +41,15 @@ const OUTPUT: [&str; 4] = ["output", "response", "action", "out"];
 /// Holds `input / output`.
 const LABEL: [&str; 2] = ["label", "inputoutput"];
 
-pub fn is_header(row: &Row, _: &[Row]) -> bool {
-    row.column(&FROM).and(row.column(&TO)).and(row.column(&INPUT).or(row.column(&LABEL))).is_some()
+pub fn is_header(row: &Row, below: &[Row]) -> bool {
+    let input = row.column(&INPUT).or(row.column(&LABEL));
+    let (Some(from), Some(_), Some(input)) = (row.column(&FROM), row.column(&TO), input) else {
+        return false;
+    };
+    // `state,next,read` may head a grid whose inputs are `next` and `read`.
+    let names_state = |cell: &str| below.iter().any(|row| row.cell(from) == label::split(cell).0);
+    let mut cells = below.iter().map(|row| row.cell(input)).filter(|cell| !cell.is_empty());
+    row.column(&INPUT[..2]).is_some() || row.column(&["state"]).is_none() || !cells.any(names_state)
 }
 
 pub(super) fn read(Sheet { header, rows, .. }: Sheet, reader: &mut Reader) -> Result<(), Fault> {

@@ -12,6 +12,7 @@ use super::{Read, label};
 use crate::core::diagram::{Diagram, Kind};
 use crate::core::document::Document;
 use crate::core::ids::VertexId;
+use crate::core::limits;
 
 pub const NO_HEADER: &str = "no header of a model was found: a list of transitions has the columns \
     `from`, `input`, `output` and `to`; a table has `state`, and then one for each input";
@@ -138,7 +139,7 @@ fn to_text(delimiter: u8, rows: impl Iterator<Item = Vec<String>>) -> Result<Str
     let mut sheet = sheet::writer(Vec::new(), delimiter);
     for row in rows {
         sheet.write_record(row).map_err(Fault::new)?;
-        crate::core::limits::FILE_BYTES.check(sheet.get_ref().len() as u64)?;
+        limits::FILE_BYTES.check(sheet.get_ref().len() as u64)?;
     }
     String::from_utf8(sheet.into_inner().map_err(Fault::new)?).map_err(Fault::new)
 }

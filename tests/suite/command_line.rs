@@ -1,0 +1,148 @@
+//! The frame of the command line, and `check`, `run` and `convert`.
+
+use std::fs;
+use std::process::{Command, Stdio};
+
+use mealybug::core::document::{Document, Session};
+use mealybug::core::samples::{four, suite};
+use mealybug::formats::write_model;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// A folder with `four.mbug`, which has two sessions, and the partial machine `gaps.txt`.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        let session =
+            |name: &str, tests| Session { name: name.into(), tests, ..Session::default() };
+        let sessions =
+            vec![session("one", suite("abba").into()), session("two", suite("b").into())];
+        let document = Document { sessions, ..four().into() };
+        write_model(&folder.0.path().join("four.mbug"), &document).unwrap();
+        folder.put("gaps.txt", "p -- a / 1 -> q\nq -- b / 2 -> p\nr -- b / 2 -> p\n");
+        folder
+    }
+
+    fn put(&self, name: &str, text: &str) {
+        fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_mealybug"));
+        command.current_dir(&self.0).args(arguments.split(' '));
+        command
+    }
+
+    /// The exit code, standard output and standard error.
+    fn call(&self, arguments: &str) -> (i32, String, String) {
+        let output = self.command(arguments).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+    }
+
+    fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.call(arguments).1).unwrap()
+    }
+}
+
+#[test]
+fn check_names_its_findings_and_is_strict_only_when_asked() {
+    let folder = Folder::new();
+    assert_eq!(
+        folder.json("check gaps.txt --json"),
+        json!({
+            "kind": "mealy", "states": 3, "transitions": 3, "inputs": 2, "outputs": 2,
+            "initial": "p", "undefined": "unspecified", "nondeterministic": [],
+            "partial": ["p", "q", "r"], "unreachable": ["r"], "equivalent": [["q", "r"]],
+            "minimal": false, "strongly_connected": false,
+        })
+    );
+    assert!(folder.call("check gaps.txt").1.contains("  r cannot be reached from p\n"));
+    let calls = ["check gaps.txt", "check gaps.txt --strict", "check four.mbug --strict"];
+    assert_eq!(calls.map(|call| folder.call(call).0), [0, 1, 0]);
+}
+
+#[test]
+fn run_takes_a_session_or_a_suite() {
+    let folder = Folder::new();
+    assert_eq!(
+        folder.call("run four.mbug --session one"),
+        (0, "a,b,b,a => 1,0,1,0\n".into(), "".into())
+    );
+    assert_eq!(
+        folder.json("--json run four.mbug --session two"),
+        json!({"method": null, "cost": 2, "complete_up_to": null, "tests": [{"inputs": ["b"], "outputs": ["0"]}]})
+    );
+    folder.put("tests.txt", "aab");
+    let (code, out, log) = folder.call("run gaps.txt tests.txt");
+    assert_eq!((code, &*out), (0, "a,a,b => 1\n"));
+    assert!(log.contains("test 1 stops early: a is not specified in q"));
+    assert_eq!(
+        folder.call("run gaps.txt tests.txt --auto-complete --separator space").1,
+        "a a b => 1 Empty 2\n"
+    );
+    assert_eq!(folder.call("run gaps.txt tests.txt --undefined refused").1, "a,a,b => 1,Refused\n");
+}
+
+#[test]
+fn convert_writes_by_extension_and_lists_what_is_lost() {
+    let folder = Folder::new();
+    let (code, _, log) = folder.call("convert four.mbug four.TXT");
+    assert!(code == 0 && log.contains("no room for 2 test sessions"), "{log}");
+    let text = fs::read_to_string(folder.0.path().join("four.TXT")).unwrap();
+    assert!(text.starts_with("s0 -- a / 1 -> s1\n"));
+    assert_eq!(folder.json("convert four.mbug four.svg --json")["format"], "SVG picture");
+}
+
+#[test]
+fn a_wrong_call_or_bad_input_exits_with_2_and_names_the_cause() {
+    let folder = Folder::new();
+    folder.put("bad.dot", "digraph {\n a -> }");
+    folder.put("choice.txt", "p -- a / 1 -> p\np -- a / 2 -> p");
+    for (call, cause) in [
+        ("check bad.dot --json", "bad.dot:2:7: expected a node"),
+        ("check missing.dot", "missing.dot: cannot be read"),
+        ("chekc", "neither a file nor a command"),
+        ("chekc four.mbug", "chekc"),
+        ("run four.mbug", "`one` and `two`; pick one with --session"),
+        ("run four.mbug --session three", "no test session `three`"),
+        ("run gaps.txt", "give a SUITE"),
+        ("run choice.txt four.mbug", "p repeats the input a"),
+        ("run four.mbug --session one -o tests.doc", ".json"),
+        ("convert four.mbug four.kiss2", "KISS2 is read but not written"),
+        ("convert four.mbug nowhere/four.dot", "cannot be written"),
+    ] {
+        let (code, out, log) = folder.call(call);
+        assert!(code == 2 && out.is_empty() && log.contains(cause), "{call}: {log}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let folder = Folder::new();
+    folder.put("long.txt", &"a,b,b,a\n".repeat(50_000));
+    let mut command = folder.command("run four.mbug long.txt");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+/// A cap on the size of files fails a write halfway, as a full disk does.
+#[cfg(unix)]
+#[test]
+fn a_full_disk_leaves_the_old_file_whole() {
+    let folder = Folder::new();
+    folder.put("long.txt", &"a,b,b,a\n".repeat(50_000));
+    folder.put("old.csv", "old");
+    let script = "trap '' XFSZ; ulimit -f 8; exec \"$0\" run four.mbug long.txt -o old.csv";
+    let mut shell = Command::new("sh");
+    shell.current_dir(&folder.0).args(["-c", script, env!("CARGO_BIN_EXE_mealybug")]);
+    let output = shell.output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("old.csv: cannot be written"));
+    assert_eq!(fs::read_to_string(folder.0.path().join("old.csv")).unwrap(), "old");
+    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 4);
+}

@@ -1,0 +1,187 @@
+//! Test suites in files.
+
+use fastrand::Rng;
+use itertools::Itertools;
+use mealybug::core::diagram::{Diagram, Kind, Undefined};
+use mealybug::core::document::Test;
+use mealybug::core::machine::Machine;
+use mealybug::core::notation::Separator;
+use mealybug::core::samples::{four, mealy, suite};
+use mealybug::core::test_tree::TestTree;
+use mealybug::formats::{
+    Holds, Read, Suite, holds, parse_suite, print_suite, read_suite, write_suite,
+};
+
+use super::{assert_no_formula, awkward_model, awkward_symbol};
+
+fn read(name: &str, text: &str) -> Read<Vec<Test>> {
+    parse_suite(name, text, &four(), &Separator::Comma).unwrap()
+}
+
+#[test]
+fn every_writer_keeps_any_row_under_any_separator() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut rng = Rng::with_seed(10);
+    for round in 0..400 {
+        let undefined = Undefined::ALL[rng.usize(..3)];
+        let diagram = Diagram { undefined, ..awkward_model(&mut rng) };
+        let machine = Machine::compile(&diagram).unwrap();
+        let mut pool = diagram.inputs();
+        pool.extend((round % 3 == 0).then(|| awkward_symbol(&mut rng)));
+        let tests = (0..rng.u8(1..5)).map(|_| Test {
+            inputs: (0..rng.u8(..4)).filter_map(|_| rng.choice(&pool).cloned()).collect(),
+            active: rng.u8(..4) > 0,
+        });
+        let tests = tests.collect_vec();
+        let separator =
+            Separator::of_text(rng.choice([",", ",", ".", " ", "", ";", "->", "="]).unwrap());
+        for extension in ["txt", "ptf", "csv", "tsv", "json"] {
+            let path = folder.path().join(format!("suite.{extension}"));
+            write_suite(&path, &Suite::of_rows(&tests, Some(&machine), &separator)).unwrap();
+            let text = std::fs::read_to_string(&path).unwrap();
+            let context =
+                format!("{extension} under {separator:?} for {:?}:\n{text}", diagram.inputs());
+            let copy =
+                read_suite(&path, &diagram, &separator).unwrap_or_else(|e| panic!("{e} {context}"));
+            assert_eq!(copy.value, tests, "{context}");
+            assert!(
+                copy.warnings.iter().all(|w| w.contains("no inputs")),
+                "{:?} {context}",
+                copy.warnings
+            );
+            if extension == "csv" {
+                assert_no_formula(&text);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_separator_is_found_with_or_without_a_header() {
+    let mut tests = suite("bba ab");
+    tests[0].active = false;
+    for (name, text) in [
+        ("s.ptf", "DEFAULT\r\n#b,b,a\r\n#\r\n\r\n a , b,\r\n"),
+        ("s.ptf", ".\n#b.b.a\na.b"),
+        ("s.PTF", "nothing\n#bba\nab"),
+        ("s.ptf", "\n#bba\nab"),
+        ("s.ptf", "#b,b,a\na,b"),
+        ("s.txt", "\u{feff}SPACE\n#b b a\na b"),
+        ("s.txt", "*\n#b*b*a\na*b"),
+        ("s.txt", "then\n#bthenbthena\nathenb"),
+        ("s.txt", "#b|b|a\na|b"),
+        ("s.txt", "#b\tb\ta\na\tb"),
+        ("s.txt.w.test", "#bba\nab"),
+        ("s.csv", "#b;b;a\na;b;"),
+        ("s.csv", "Suite;;\n;;\nInput;Active;Expected\nb b a;no;\na b;yes;1 0"),
+        ("s.csv", "test,step,input,output\n1,1,#b,0\n1,2,b,1\n1,3,a,1\n2,1,a,1\n2,2,b,0"),
+        (
+            "s.txt",
+            r#"{"tests": [{"inputs": ["b", "b", "a"], "active": false}, {"inputs": ["a", "b"], "outputs": [1, 0]}]}"#,
+        ),
+    ] {
+        let read = read(name, text);
+        assert_eq!(read.value, tests, "{text}");
+        assert!(read.warnings.iter().all(|warning| warning.contains("above the header")), "{text}");
+    }
+    assert_eq!(read("s.ptf", "").value, []);
+}
+
+#[test]
+fn unknown_symbols_are_kept_and_named() {
+    let read = read("s.txt", "a;bad;b\nb;a");
+    assert_eq!(read.value[0], Test::new(["a", "bad", "b"]));
+    assert_eq!(read.warnings, ["the tests hold symbols that are no inputs of the model: `bad`"]);
+}
+
+#[test]
+fn other_expected_outputs_are_shown() {
+    for (name, text) in [
+        ("s.txt", "a => 1\na,b => 1,1"),
+        ("s.csv", "inputs,outputs\na,1\n\"a,b\",\"1,1\""),
+        (
+            "s.json",
+            r#"{"tests": [{"inputs": ["a"]}, {"inputs": ["a", "b"], "outputs": ["1", "1"]}]}"#,
+        ),
+    ] {
+        assert_eq!(
+            read(name, text).warnings,
+            ["test 2 (`a,b`) expects `1,1`, but the model gives `1,0`"]
+        );
+    }
+}
+
+#[test]
+fn an_ambiguous_row_is_an_error_that_says_so() {
+    let model = mealy(&[("p", "a", "0", "p"), ("p", "aa", "1", "p")]);
+    for text in ["NOTHING\na\naaa", "a\n\naaa"] {
+        let error = parse_suite("s.txt", text, &model, &Separator::Comma).unwrap_err().to_string();
+        assert!(error.starts_with("s.txt:3:1: the row is ambiguous"), "{error}");
+    }
+}
+
+#[test]
+fn broken_suites_are_errors() {
+    let error =
+        |name, text| parse_suite(name, text, &four(), &Separator::Comma).unwrap_err().to_string();
+    assert_eq!(
+        error("s.json", "{\"tests\": [\n {\"input\": []}]}"),
+        "s.json:2:14: missing field `inputs`"
+    );
+    assert_eq!(error("s.txt", "p -- a / 1 -> q"), "s.txt: this is a model, not a test suite");
+    assert!(error("s.csv", "test,inputs\n1,a,b").starts_with("s.csv:2:5: this row has more cells"));
+}
+
+#[test]
+fn all_that_a_test_observes_is_written() {
+    let printed = |kind, undefined, as_json| {
+        let mut diagram =
+            Diagram { kind, undefined, ..mealy(&[("p", "a", "", "q"), ("q", "b", "", "p")]) };
+        (diagram.states[1].output, diagram.states[1].is_final) = ("Empty".into(), true);
+        let machine = Machine::compile(&diagram).unwrap();
+        let mut out = Vec::new();
+        let tests = suite("a aa");
+        print_suite(&mut out, &Suite::of_rows(&tests, Some(&machine), &Separator::Comma), as_json)
+            .unwrap();
+        String::from_utf8(out).unwrap()
+    };
+    assert_eq!(
+        printed(Kind::Acceptor, Undefined::Refused, false),
+        "a => Accepted\na,a => Refused\n"
+    );
+    assert_eq!(
+        printed(Kind::Moore, Undefined::Ignored, false),
+        "a => Empty,\"Empty\"\na,a => Empty,\"Empty\",Empty\n"
+    );
+    let second = |kind, undefined| {
+        serde_json::from_str::<serde_json::Value>(&printed(kind, undefined, true)).unwrap()["tests"]
+            [1]
+        .to_string()
+    };
+    assert_eq!(
+        second(Kind::Acceptor, Undefined::Refused),
+        r#"{"inputs":["a","a"],"outputs":[""],"refused":true,"accepted":false}"#
+    );
+    assert_eq!(
+        second(Kind::Moore, Undefined::Unspecified),
+        r#"{"inputs":["a","a"],"reset_output":"","outputs":["Empty"],"stopped":"a is not specified in q"}"#
+    );
+}
+
+#[test]
+fn a_tree_is_written_as_its_tests_and_a_dropped_file_is_told_from_a_model() {
+    let folder = tempfile::tempdir().unwrap();
+    let machine = Machine::compile(&four()).unwrap();
+    let tree = TestTree::of_tests(&machine, &suite("ba ab abb"));
+    for name in ["s.txt", "s.csv", "s.json", "s.ptf"] {
+        let path = folder.path().join(name);
+        write_suite(&path, &Suite::of_tree(&tree, &machine, &Separator::Dot)).unwrap();
+        assert_eq!(read_suite(&path, &four(), &Separator::Comma).unwrap().value, suite("abb ba"));
+        assert_eq!(holds(&path), Ok(Holds::Suite));
+    }
+    for name in ["m.txt", "m.csv", "m.table.csv", "m.mbug"] {
+        let path = folder.path().join(name);
+        mealybug::formats::write_model(&path, &four().into()).unwrap();
+        assert_eq!(holds(&path), Ok(Holds::Model));
+    }
+}
