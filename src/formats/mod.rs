@@ -188,6 +188,16 @@ pub fn write_suite(path: &Path, suite: &Suite) -> Result<Vec<String>, Error> {
     write_with(path, |file| format.print_suite(file, suite))
 }
 
+/// What [`write_suite`] would write to a file with that extension.
+pub fn suite_to_text(extension: &str, suite: &Suite) -> Result<String, Error> {
+    let name = format!("suite.{extension}");
+    let mut bytes = Vec::new();
+    Format::to_write(name.as_ref(), &[Holds::Suite])?
+        .print_suite(&mut bytes, suite)
+        .and_then(|_| String::from_utf8(bytes).map_err(io::Error::other))
+        .map_err(|cause| Error::new(name.as_ref(), cause))
+}
+
 /// Prints tests as the text format or as JSON, for a terminal or a pipe.
 pub fn print_suite(out: &mut dyn Write, suite: &Suite, as_json: bool) -> io::Result<()> {
     let print = if as_json { suite::json::write } else { suite::text::write_rows };

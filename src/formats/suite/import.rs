@@ -188,9 +188,9 @@ impl<'a> Importer<'a> {
         self.difference_count += 1;
     }
 
-    /// Whether what was read is plainly a suite: it expects outputs, or most of it is inputs.
+    /// Whether what was read is plainly a suite: it expects outputs, or half its tests fit.
     pub fn fits_model(&self) -> bool {
-        self.machine.get().is_some() || 2 * self.fitting_count > self.tests.len()
+        self.machine.get().is_some() || 2 * self.fitting_count >= self.tests.len().max(1)
     }
 
     pub fn finish(self) -> Read<Vec<Test>> {

@@ -68,34 +68,38 @@ fn header(first: &str, rest: &str, importer: &Importer, is_ptf: bool) -> Option<
     if is_ptf && looks_like_one {
         return Some(named);
     }
-    let is_test = || {
-        [&importer.separator, &Separator::Comma, &Separator::None]
-            .iter()
-            .any(|separator| importer.spells_inputs(first, separator))
-            && !importer.separator.parse_row(first, &[]).is_ok_and(|test| test.inputs.is_empty())
-    };
+    let first = first.trim();
+    let separators = [&importer.separator, &Separator::Comma, &Separator::None];
+    let is_test = first.contains(GIVES) && first.len() > GIVES.len()
+        || first.contains('"')
+        || importer.alphabet.iter().any(|input| first.contains(input.as_str()))
+            && separators.iter().any(|separator| importer.spells_inputs(first, separator));
     let parts_rows = || {
-        let mut parted = rows(rest).take(20).filter(|row| row.contains(first.trim())).peekable();
+        let holds_it = |row: &&str| row.get(1..).is_some_and(|row| row.contains(first));
+        let mut parted = rows(rest).take(20).filter(holds_it).peekable();
         parted.peek().is_some()
             && parted.all(|row| importer.spells_inputs(cut(row, &named).0, &named))
     };
-    ((looks_like_one || parts_rows()) && !is_test()).then_some(named)
+    // A lone `#` is mostly a blank row that is switched off.
+    (!is_test && (looks_like_one && first != "#" || parts_rows())).then_some(named)
 }
 
 /// The inputs of `row`, and what follows the first `=>` outside quotes.
 fn cut<'a>(row: &'a str, separator: &Separator) -> (&'a str, Option<&'a str>) {
+    // Such a separator can spell the arrow, but not with the space that we write before it.
+    let arrow = if separator.as_str().contains(['=', '>']) { " =>" } else { GIVES };
     // Trying every arrow of a hostile row would take quadratic time.
-    let mut cuts = row.match_indices(GIVES).take(1000).map(|(at, _)| row.split_at(at));
+    let mut cuts = row.match_indices(arrow).take(1000).map(|(at, _)| row.split_at(at));
     let is_outside = |inputs: &str| {
         !inputs.contains('"') || separator.parse_row(inputs, &[]) != Err(SplitError::UnclosedQuote)
     };
     cuts.find(|(inputs, _)| is_outside(inputs))
-        .map_or((row, None), |(inputs, rest)| (inputs, Some(&rest[GIVES.len()..])))
+        .map_or((row, None), |(inputs, rest)| (inputs, Some(&rest[arrow.len()..])))
 }
 
-fn write_header(out: &mut dyn Write, separator: &Separator) -> io::Result<()> {
+fn header_for(separator: &Separator) -> &str {
     let word = KEYWORDS.iter().find(|(_, named)| named == separator).map(|(word, _)| *word);
-    writeln!(out, "{}", word.unwrap_or(separator.as_str()))
+    word.unwrap_or(separator.as_str())
 }
 
 /// Quotes a symbol that could be taken for the arrow, or for a line that names the separator.
@@ -106,9 +110,10 @@ fn protect(spelt: Cow<str>) -> Cow<str> {
 }
 
 pub fn write(out: &mut dyn Write, suite: &Suite, warnings: &mut Warnings) -> io::Result<()> {
-    let has_marks = suite.vocabulary().iter().any(|symbol| is_punctuation(symbol));
-    if suite.separator != Separator::Comma || has_marks {
-        write_header(out, &suite.separator)?;
+    let header = header_for(&suite.separator);
+    let could_be_a_test = suite.vocabulary().iter().any(|symbol| header.contains(symbol.as_str()));
+    if suite.separator != Separator::Comma && !could_be_a_test {
+        writeln!(out, "{header}")?;
     }
     write_rows(out, suite, warnings)
 }
@@ -128,10 +133,10 @@ pub fn write_rows(out: &mut dyn Write, suite: &Suite, _: &mut Warnings) -> io::R
 }
 
 pub fn write_ptf(out: &mut dyn Write, suite: &Suite, warnings: &mut Warnings) -> io::Result<()> {
-    write_header(out, &suite.separator)?;
+    writeln!(out, "{}", header_for(&suite.separator))?;
     let vocabulary = suite.vocabulary();
     let mut alphabet = suite.alphabet().to_vec();
-    if alphabet.is_empty() {
+    if suite.machine().is_none() {
         alphabet.extend(vocabulary.iter().copied().cloned());
         alphabet.sort_unstable();
     }

@@ -84,6 +84,7 @@ fn a_document_comes_back_whole_and_gives_the_same_bytes() {
             name: awkward_symbol(&mut rng).to_string(),
             method: Some("wp".to_owned()),
             bound: Bound::MaxStates(9),
+            ..Session::default()
         };
         let sessions = vec![session, Session::default()];
         let document = Document { diagram: diagram.into(), saved_layout: layout.into(), sessions };

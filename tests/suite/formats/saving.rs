@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 
 use mealybug::core::diagram::{ArcId, Diagram, Kind, Note, Point, State, Undefined};
 use mealybug::core::document::{Bound, Document, Session, Test};
+use mealybug::core::mutation::Operators;
 use mealybug::core::samples::four;
 use mealybug::formats::{self, Abandoned, Autosave, DocumentFile, SaveError};
 
@@ -36,6 +37,7 @@ fn door() -> Document {
         name: "Smoke".into(),
         method: Some("wp".into()),
         bound: Bound::MaxStates(5),
+        operators: Operators::from_names(&["OutAlt".to_owned()]).unwrap(),
         tests: vec![Test::new(["pull", "kick"]), off, Test::new([""; 0])].into(),
     };
     let later =

@@ -9,7 +9,7 @@ use mealybug::core::notation::Separator;
 use mealybug::core::samples::{four, mealy, suite};
 use mealybug::core::test_tree::TestTree;
 use mealybug::formats::{
-    Holds, Read, Suite, holds, parse_suite, print_suite, read_suite, write_suite,
+    Holds, Read, Suite, holds, parse_suite, print_suite, read_suite, suite_to_text, write_suite,
 };
 
 use super::{assert_no_formula, awkward_model, awkward_symbol};
@@ -20,7 +20,6 @@ fn read(name: &str, text: &str) -> Read<Vec<Test>> {
 
 #[test]
 fn every_writer_keeps_any_row_under_any_separator() {
-    let folder = tempfile::tempdir().unwrap();
     let mut rng = Rng::with_seed(10);
     for round in 0..400 {
         let undefined = Undefined::ALL[rng.usize(..3)];
@@ -36,13 +35,12 @@ fn every_writer_keeps_any_row_under_any_separator() {
         let separator =
             Separator::of_text(rng.choice([",", ",", ".", " ", "", ";", "->", "="]).unwrap());
         for extension in ["txt", "ptf", "csv", "tsv", "json"] {
-            let path = folder.path().join(format!("suite.{extension}"));
-            write_suite(&path, &Suite::of_rows(&tests, Some(&machine), &separator)).unwrap();
-            let text = std::fs::read_to_string(&path).unwrap();
+            let suite = Suite::of_rows(&tests, Some(&machine), &separator);
+            let text = suite_to_text(extension, &suite).unwrap();
             let context =
                 format!("{extension} under {separator:?} for {:?}:\n{text}", diagram.inputs());
-            let copy =
-                read_suite(&path, &diagram, &separator).unwrap_or_else(|e| panic!("{e} {context}"));
+            let copy = parse_suite(format!("suite.{extension}"), &text, &diagram, &separator)
+                .unwrap_or_else(|e| panic!("{e} {context}"));
             assert_eq!(copy.value, tests, "{context}");
             assert!(
                 copy.warnings.iter().all(|w| w.contains("no inputs")),
@@ -70,6 +68,7 @@ fn the_separator_is_found_with_or_without_a_header() {
         ("s.txt", "*\n#b*b*a\na*b"),
         ("s.txt", "then\n#bthenbthena\nathenb"),
         ("s.txt", "#b|b|a\na|b"),
+        ("s.txt", "#\n#b,b,a\na,b"),
         ("s.txt", "#b\tb\ta\na\tb"),
         ("s.txt.w.test", "#bba\nab"),
         ("s.csv", "#b;b;a\na;b;"),
