@@ -39,6 +39,7 @@ fn door() -> Document {
         bound: Bound::MaxStates(5),
         operators: Operators::from_names(&["OutAlt".to_owned()]).unwrap(),
         tests: vec![Test::new(["pull", "kick"]), off, Test::new([""; 0])].into(),
+        ..Session::default()
     };
     let later =
         Session { name: "Later".into(), bound: Bound::ExtraStates(1), ..Session::default() };
