@@ -1,7 +1,7 @@
 //! Every integration test, in one binary to keep builds lean.
 
-mod executing;
 mod command_line;
+mod executing;
 mod formats;
 mod pictures;
 
