@@ -1,24 +1,32 @@
 //! `mealybug combine`
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
 use itertools::Itertools;
 use serde_json::json;
 
-use super::context::{Context, warn};
+use super::context::{Context, ModelAndSuite, warn};
 use super::generate::parse_effort;
-use super::{Outcome, Verdict};
-use crate::core::combine::{Combination, Request};
+use super::{Failure, Outcome, Verdict};
+use crate::core::combine::{Combination, Model, Request};
+use crate::core::data::{Concrete, Plan};
+use crate::core::document::{Document, Test};
+use crate::core::machine::Machine;
 use crate::core::monitor::Monitor;
 use crate::core::words::{counted, listed};
-use crate::formats::pict;
+use crate::formats::{Format, pict};
 
 /// Make rows of test data in which every allowed pair of values occurs
+///
+/// For a .mbug document, lists the concrete tests that a session's tests become.
 #[derive(Args)]
 pub struct Combine {
-    /// A PICT model
+    /// A PICT model, or a .mbug document with actions and variables
     file: PathBuf,
+    /// The document's tests, if not those of a session
+    suite: Option<PathBuf>,
     #[command(flatten)]
     choices: Choices,
     /// Rows to keep, in the form that this command prints; a blank cell is left open
@@ -29,7 +37,7 @@ pub struct Combine {
 /// How values are combined.
 #[derive(Args)]
 pub struct Choices {
-    /// Cover every combination of this many values [default: 2]
+    /// Cover every combination of this many values [default: 2, or the document's]
     #[arg(long, value_name = "T", value_parser = clap::value_parser!(u8).range(1..=4))]
     order: Option<u8>,
     /// Decides the random choices; the same seed gives the same rows
@@ -41,7 +49,25 @@ pub struct Choices {
 }
 
 impl Choices {
-    pub fn request(&self, usual_order: usize) -> Request {
+    /// The concrete tests, with the notes on them printed.
+    pub fn concrete(
+        &self,
+        document: &Document,
+        machine: &Machine,
+        tests: &[Test],
+    ) -> Result<Concrete, Failure> {
+        let plan = Arc::new(Plan::new(&document.data, &document.diagram));
+        if plan.problems.len() > 1 {
+            return Err(plan.problems.values().join("\n       ").into());
+        }
+        let request = self.request(document.data.order.into());
+        let model = (&*document.diagram, machine);
+        let concrete = Concrete::new(plan, model, tests, &request, &Monitor::default())?;
+        concrete.notes.iter().for_each(|note| tracing::warn!("{note}"));
+        Ok(concrete)
+    }
+
+    fn request(&self, usual_order: usize) -> Request {
         let order = self.order.map_or(usual_order, usize::from);
         Request { order, seed: self.seed, effort: self.effort, fixed: Vec::new() }
     }
@@ -49,6 +75,50 @@ impl Choices {
 
 impl Combine {
     pub fn run(self, context: &mut Context) -> Outcome {
+        match (Format::is_native_path(&self.file), &self.suite, &self.keep) {
+            (true, _, None) => self.run_on_document(context),
+            (false, None, _) => self.run_on_pict(context),
+            (true, ..) => {
+                Err("--keep is for PICT models; a document holds its own fixed rows".into())
+            }
+            (false, ..) => Err("a PICT model takes no SUITE".into()),
+        }
+    }
+
+    fn run_on_document(self, context: &mut Context) -> Outcome {
+        let files = ModelAndSuite { model: self.file, suite: self.suite };
+        let (document, machine, session) = context.load(&files)?;
+        let concrete = self.choices.concrete(&document, &machine, &session.tests)?;
+        let model = &concrete.plan.model;
+        if context.options.json {
+            let tests = concrete.tests.iter().map(|test| {
+                json!({
+                    "test": test.number(),
+                    "inputs": concrete.inputs(test),
+                    "values": model.name_values(&test.values),
+                    "steps": test.shown_steps().iter().map(ToString::to_string).collect_vec(),
+                })
+            });
+            let impossible = concrete.impossible.iter().map(|it| model.name_values(it));
+            let (tests, impossible) = (tests.collect_vec(), impossible.collect_vec());
+            context.put_json(&json!({ "tests": tests, "impossible": impossible }))?;
+        } else {
+            for test in &concrete.tests {
+                writeln!(
+                    context.out,
+                    "{}\t{}",
+                    test.number(),
+                    test.shown_steps().iter().join("; ")
+                )?;
+            }
+            context.out.flush()?;
+        }
+        tracing::info!("{}", concrete.summary());
+        report_impossible(model, &concrete.impossible);
+        Ok(Verdict::Good)
+    }
+
+    fn run_on_pict(self, context: &mut Context) -> Outcome {
         let model = pict::read_model(&self.file)?;
         let mut request = self.choices.request(Request::default().order);
         if let Some(path) = &self.keep {
@@ -65,14 +135,8 @@ impl Combine {
         let names = model.parameters.iter().map(|it| it.name.as_str()).collect_vec();
         let rows = pict::spell_rows(&model, &combined.rows);
         if context.options.json {
-            let named = |cells: &Combination| {
-                let cell = |&(column, level): &(usize, u32)| {
-                    let value = model.parameters[column].values[level as usize].name();
-                    (names[column].to_owned(), json!(value))
-                };
-                cells.iter().map(cell).collect::<serde_json::Map<_, _>>()
-            };
-            let impossible = combined.impossible.iter().map(named).collect_vec();
+            let impossible =
+                combined.impossible.iter().map(|it| model.name_values(it)).collect_vec();
             context.put_json(&json!({
                 "parameters": names,
                 "rows": rows,
@@ -86,10 +150,14 @@ impl Combine {
         }
         let covered = counted(combined.covered, "combination");
         tracing::info!("{covered} covered in {}", counted(rows.len(), "row"));
-        if !combined.impossible.is_empty() {
-            let each = combined.impossible.iter().map(|it| format!("({})", model.describe(it)));
-            tracing::info!("impossible under the constraints: {}", listed(each, 5));
-        }
+        report_impossible(&model, &combined.impossible);
         Ok(Verdict::Good)
+    }
+}
+
+fn report_impossible(model: &Model, impossible: &[Combination]) {
+    if !impossible.is_empty() {
+        let each = impossible.iter().map(|it| format!("({})", model.describe(it)));
+        tracing::info!("impossible under the constraints: {}", listed(each, 5));
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 use itertools::Itertools;
+use serde_json::json;
 
 use super::context::{BoundArgs, Context, SuiteOutput, parse_seconds, warn};
 use super::{Failure, Outcome, Verdict};
@@ -27,6 +28,9 @@ pub struct Generate {
     /// How long an external method may run
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     timeout: Option<Duration>,
+    /// Only say how many tests there would be
+    #[arg(long, conflicts_with_all = ["output", "timeout"])]
+    count: bool,
     #[command(flatten)]
     output: SuiteOutput,
 }
@@ -42,12 +46,15 @@ pub struct Choices {
     /// Decides the random choices; the same seed gives the same suite [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// The most inputs in one test of a tour, a switch cover or a random walk
+    /// The most inputs in one test of a tour, a switch cover, a path or a random walk
     #[arg(long, value_name = "L", value_parser = clap::value_parser!(u32).range(1..))]
     max_length: Option<u32>,
     /// How many random walks to take [default: one for each state, and at least 10]
     #[arg(long, value_name = "N")]
     walks: Option<u32>,
+    /// How often a path may take one transition [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_uses: Option<u32>,
 }
 
 fn method_help() -> String {
@@ -79,6 +86,7 @@ impl Choices {
             seed: self.seed.unwrap_or(usual.seed),
             max_length: self.max_length,
             walks: self.walks,
+            max_uses: self.max_uses.unwrap_or(usual.max_uses),
         }
     }
 
@@ -89,6 +97,7 @@ impl Choices {
             (bound != Options::default().bound, Setting::Bound, "bound on the states"),
             (self.max_length.is_some(), Setting::MaxLength, "--max-length"),
             (self.walks.is_some(), Setting::Walks, "--walks"),
+            (self.max_uses.is_some(), Setting::MaxUses, "--max-uses"),
         ] {
             if is_given && !method.uses(setting) {
                 tracing::warn!("the method {} takes no {what}", method.name());
@@ -110,7 +119,23 @@ impl Generate {
             generate::generate(&machine, method, &self.choices.options(), &Monitor::default())
                 .map_err(|error| format!("{}: {error}{}", self.model.display(), hint(&error)))?;
         warn(&self.model, &generated.notes);
-        let mut suite = Suite::of_tree(&generated.tree, &machine, &context.options.separator);
+        if self.count {
+            let mut count = 0_u64;
+            generated.tree.for_each_test(&machine, |_| count += 1);
+            match context.options.json {
+                true => context.put_json(&json!({ "method": method.name(), "count": count }))?,
+                false => writeln!(context.out, "{count}")?,
+            }
+            return Ok(Verdict::Good);
+        }
+        let shortest_first = (method == Method::Paths).then(|| {
+            let tests = generated.tree.to_tests(&machine).into_iter();
+            tests.sorted_by_key(|test| test.inputs.len()).collect_vec()
+        });
+        let mut suite = match &shortest_first {
+            Some(tests) => Suite::of_rows(tests, Some(&machine), &context.options.separator),
+            None => Suite::of_tree(&generated.tree, &machine, &context.options.separator),
+        };
         (suite.method, suite.complete_up_to) = (Some(method.name()), generated.complete_up_to);
         suite.details.insert("notes".into(), generated.notes.clone().into());
         context.put_suite(&suite, &self.output)?;
@@ -119,6 +144,9 @@ impl Generate {
     }
 
     fn run_external(&self, method: &ExternalMethod, context: &mut Context) -> Outcome {
+        if self.count {
+            return Err("--count is not for external methods".into());
+        }
         let (document, machine) = context.machine(&self.model)?;
         let (bound, limit) =
             (self.choices.options().bound, self.timeout.unwrap_or(DEFAULT_TIME_LIMIT));

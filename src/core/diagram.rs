@@ -8,6 +8,7 @@ use itertools::Either;
 use rustc_hash::FxHashSet;
 
 use super::Symbol;
+use super::data::Calls;
 use super::ids::{EdgeId, VertexId};
 
 /// Where a model keeps what can be observed.
@@ -150,6 +151,8 @@ pub struct Diagram {
     pub initial: Option<VertexId>,
     pub states: Vec<State>,
     pub transitions: Vec<Transition>,
+    /// The calls of actions that stand for some of the transitions in concrete tests.
+    pub calls: Calls,
     /// Inputs that belong to the alphabet even if no transition uses them.
     pub declared_inputs: Vec<Symbol>,
     /// Arcs that the user bent: the offset of the quadratic curve's control point from the middle

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Symbol;
+use super::data::Data;
 use super::diagram::{Diagram, Point};
 use super::execution::Settings;
 use super::mutation::Operators;
@@ -14,6 +15,7 @@ pub struct Document {
     pub diagram: Arc<Diagram>,
     /// Positions put aside by Save Layout, one for each state in order; empty for none.
     pub saved_layout: Arc<Vec<Option<Point>>>,
+    pub data: Arc<Data>,
     pub sessions: Vec<Session>,
 }
 

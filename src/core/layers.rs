@@ -265,7 +265,9 @@ impl Piece {
             let taken = transitions.clone().map(|t| (t.from, t.input)).chain(hidden.clone());
             overridden.extend(taken.filter(|(_, input)| !input.is_empty()));
         }
-        self.diagram.transitions.extend(transitions);
+        for (edge, transition) in EdgeId::range(transitions.len()).zip(transitions) {
+            self.diagram.add_with_calls(transition, inner.diagram.calls_of(edge));
+        }
         self.hidden.extend(hidden);
         ports
     }
@@ -276,12 +278,13 @@ impl Piece {
         ports: &[Ports],
         overridden: &FxHashSet<(VertexId, Symbol)>,
     ) -> Result<(), LimitExceeded> {
-        for transition in &layer.transitions {
+        for (edge, transition) in layer.edges() {
             let (lasts, firsts) =
                 (&ports[transition.from.index()].lasts, &ports[transition.to.index()].firsts);
             for (&(from, _), &(to, _)) in lasts.iter().cartesian_product(firsts) {
                 if !overridden.contains(&(from, transition.input.clone())) {
-                    self.diagram.transitions.push(Transition { from, to, ..transition.clone() });
+                    let copy = Transition { from, to, ..transition.clone() };
+                    self.diagram.add_with_calls(copy, layer.calls_of(edge));
                 }
             }
             self.check_size()?;

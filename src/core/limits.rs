@@ -26,6 +26,10 @@ pub const PAIRED_STATES: Limit = Limit::new(10_000, "states to compare in pairs"
 pub const MUTANTS: Limit = Limit::new(2_000_000_000, "mutants");
 /// A covering array keeps a count and a weight for each.
 pub const COMBINATIONS: Limit = Limit::new(20_000_000, "combinations of values");
+pub const CALLS: Limit = Limit::new(5_000_000, "calls of actions");
+pub const PATHS: Limit = Limit::new(100_000, "paths");
+/// A search for paths may also run into many that lead nowhere.
+pub const PATH_STEPS: Limit = Limit::new(30_000_000, "steps in a search for paths");
 pub const VALUES: Limit = Limit::new(20_000, "values of parameters");
 
 impl Limit {

@@ -5,6 +5,7 @@ pub mod compatibility;
 pub mod completeness;
 pub mod conformance;
 pub mod coverage;
+pub mod data;
 pub mod determinise;
 pub mod diagram;
 pub mod difference;

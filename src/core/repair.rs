@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Symbol;
 use super::determinise::determinise;
-use super::diagram::{Diagram, Kind, State};
+use super::diagram::{Diagram, Kind, State, Transition};
 use super::edit::Selection;
 use super::ids::VertexId;
 use super::limits::{self, LimitExceeded};
@@ -83,13 +83,21 @@ impl Repair {
             )),
             Self::Minimise => needs_initial().or(match properties.is_minimal() {
                 None => Some("The model is nondeterministic"),
-                Some(is_minimal) => unless(!is_minimal, "The model is already minimal"),
+                Some(true) => Some("The model is already minimal"),
+                Some(false) => unless(
+                    merging_keeps_calls(diagram, properties),
+                    "Equivalent states have different calls, which merging them would lose",
+                ),
             }),
             Self::Determinise => unless(
                 diagram.kind == Kind::Acceptor && properties.outputs.is_empty(),
                 "Only an acceptor without outputs can be determinised",
             )
             .or(unless(!properties.choices.is_empty(), "The model is already deterministic"))
+            .or(unless(
+                calls_by_input(diagram).is_some(),
+                "Calls would be lost: each input must have the same calls everywhere, and λ none",
+            ))
             .or(needs_initial()),
             Self::ToMealy => unless(diagram.kind == Kind::Moore, "This is not a Moore machine"),
             Self::ToMoore => unless(diagram.kind == Kind::Mealy, "This is not a Mealy machine"),
@@ -122,6 +130,9 @@ impl Repair {
             Self::Minimise => minimise(&mut repaired, properties),
             Self::Determinise => {
                 repaired = Diagram { notes: repaired.notes, ..determinise(diagram)?.diagram };
+                let calls = calls_by_input(diagram).unwrap_or_default();
+                let own = |(edge, t): (_, &Transition)| Some((edge, calls.get(&t.input)?.to_vec()));
+                repaired.calls = repaired.edges().filter_map(own).collect();
             }
             Self::ToMealy => {
                 repaired.kind = Kind::Mealy;
@@ -159,6 +170,27 @@ fn complete(
     Ok(())
 }
 
+/// The calls of each input that has any, if all its transitions agree on them.
+fn calls_by_input(diagram: &Diagram) -> Option<FxHashMap<&Symbol, &[Symbol]>> {
+    let calls = diagram.calls.iter().map(|(&edge, calls)| (&diagram[edge].input, &calls[..]));
+    let calls: FxHashMap<_, _> = calls.collect();
+    let agrees = |(edge, t): (_, &Transition)| {
+        calls.get(&t.input).is_none_or(|&it| !t.input.is_empty() && it == diagram.calls_of(edge))
+    };
+    (calls.is_empty() || diagram.edges().all(agrees)).then_some(calls)
+}
+
+fn merging_keeps_calls(diagram: &Diagram, properties: &Properties) -> bool {
+    let calls = diagram.calls.iter().map(|(&edge, calls)| (&diagram[edge], calls));
+    let calls = calls.sorted_by_key(|(t, _)| &t.input).map(|(t, it)| (t.from, (&t.input, it)));
+    let calls = calls.into_group_map();
+    properties
+        .equivalent
+        .iter()
+        .flatten()
+        .all(|group| group.iter().map(|v| calls.get(v)).all_equal())
+}
+
 fn minimise(diagram: &mut Diagram, properties: &Properties) {
     let mut dropped = Selection::of_vertices(properties.connectivity.unreachable.clone());
     let mut stands_for = diagram.vertices().collect_vec();
@@ -177,7 +209,8 @@ fn minimise(diagram: &mut Diagram, properties: &Properties) {
 /// One state for each state and output with which it is entered. The first keeps the state's name
 /// and place, and stands for the initial state.
 fn to_moore(mealy: &Diagram) -> Result<Diagram, LimitExceeded> {
-    let mut moore = Diagram { kind: Kind::Moore, transitions: Vec::new(), ..mealy.clone() };
+    let mut moore = Diagram { kind: Kind::Moore, ..mealy.clone() };
+    moore.retain_transitions(|_, _| false);
     let mut copies = vec![Vec::new(); mealy.states.len()];
     let mut entered = FxHashMap::default();
     for (to, output) in mealy.transitions.iter().map(|t| (t.to, &t.output)).unique().sorted() {
@@ -192,10 +225,11 @@ fn to_moore(mealy: &Diagram) -> Result<Diagram, LimitExceeded> {
     limits::STATES.check(moore.states.len() as u64)?;
     let count = mealy.transitions.iter().map(|t| copies[t.from.index()].len().max(1) as u64);
     limits::TRANSITIONS.check(count.sum())?;
-    for t in &mealy.transitions {
+    for (edge, t) in mealy.edges() {
         let others = copies[t.from.index()].iter().skip(1);
         for &from in std::iter::once(&t.from).chain(others) {
-            moore.add_transition(from, &t.input, "", entered[&(t.to, &t.output)]);
+            let copy = moore.add_transition(from, &t.input, "", entered[&(t.to, &t.output)]);
+            moore.set_calls(copy, mealy.calls_of(edge));
         }
     }
     moore.drop_unused_bends();

@@ -34,12 +34,18 @@ impl Diagram {
         let old_inputs = self.inputs();
         let mut named: FxHashMap<_, _> =
             self.vertices().rev().map(|vertex| (self[vertex].name.clone(), vertex)).collect();
-        self.transitions.retain(|t| !places.contains(&(t.from, &t.input)));
+        let calls = self.calls.iter().map(|(&edge, calls)| (self[edge].clone(), calls.clone()));
+        let calls = calls.into_group_map_by(|(old, _)| (old.from, old.input.clone()));
+        self.retain_transitions(|_, t| !places.contains(&(t.from, &t.input)));
 
         for Cell { vertex, input, text } in cells {
             for (target, output) in entries(text, |name| named.contains_key(name)) {
                 let to = *(named.entry(target.into()))
                     .or_insert_with(|| self.add_state(State::named(target)));
+                // Calls stay with their target where the cell had several.
+                let old = calls.get(&(*vertex, input.clone())).into_iter().flatten();
+                let calls = old.min_by_key(|(old, _)| old.to != to).map_or(&[][..], |it| &it.1);
+                self.set_calls(EdgeId::new(self.transitions.len()), calls);
                 if self.kind != Kind::Moore {
                     self.add_transition(*vertex, input, output, to);
                 } else {

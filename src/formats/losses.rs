@@ -53,6 +53,10 @@ pub fn losses(original: &Document, copy: &Document) -> Vec<String> {
     compare("caption", &|diagram| states(diagram, |state| !state.caption.is_empty()));
     compare("bent arc", &|diagram| diagram.bends.len());
     compare("note", &|diagram| diagram.notes.len());
+    compare("call", &|diagram| diagram.calls.values().map(Vec::len).sum());
+    if copy.data != original.data {
+        lost.push("actions and variables".to_owned());
+    }
     if copy.sessions.len() < original.sessions.len() {
         lost.push(counted(original.sessions.len(), "test session"));
     }

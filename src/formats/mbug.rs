@@ -14,10 +14,11 @@ use super::builder::{Builder, Interner, Warnings, distinct_names};
 use super::each::{custom, each};
 use super::error::{Fault, excerpt};
 use super::{Read, Symbol};
+use crate::core::data::Data;
 use crate::core::diagram::{ArcId, Diagram, Kind, Note, Point, State, Undefined};
 use crate::core::document::{Bound, Document, Session, Test};
 use crate::core::execution::{Options, Settings, Target};
-use crate::core::ids::VertexId;
+use crate::core::ids::{EdgeId, VertexId};
 use crate::core::limits;
 use crate::core::mutation::Operators;
 
@@ -41,6 +42,13 @@ enum Field {
     /// Of a layer.
     Name,
     SavedLayout,
+    Actions,
+    Procedures,
+    Variables,
+    Constraints,
+    Expected,
+    FixedRows,
+    Order,
     Sessions,
 }
 
@@ -83,6 +91,16 @@ struct StateLine {
     #[serde(default, skip_serializing_if = "str::is_empty")]
     layer: Symbol,
 }
+
+/// From, input, output, to, and calls if there are any.
+#[derive(Serialize, Deserialize)]
+struct TransitionLine<T>(
+    T,
+    T,
+    T,
+    T,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")] Vec<Symbol>,
+);
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -167,6 +185,7 @@ impl<'de> Visitor<'de> for DocumentReader {
             model: Builder { mut diagram, .. },
             undefined,
             mut saved_layout,
+            data,
             sessions,
             seen,
             ..
@@ -178,7 +197,12 @@ impl<'de> Visitor<'de> for DocumentReader {
         if seen.contains(&Field::SavedLayout) {
             saved_layout.resize(diagram.states.len(), None);
         }
-        Ok(Document { diagram: Arc::new(diagram), saved_layout: Arc::new(saved_layout), sessions })
+        Ok(Document {
+            diagram: Arc::new(diagram),
+            saved_layout: Arc::new(saved_layout),
+            data: Arc::new(data),
+            sessions,
+        })
     }
 }
 
@@ -198,6 +222,7 @@ struct Parts {
     model: Builder,
     undefined: Option<Undefined>,
     saved_layout: Vec<Option<Point>>,
+    data: Data,
     sessions: Vec<Session>,
     name: Symbol,
     seen: Vec<Field>,
@@ -276,10 +301,14 @@ impl Parts {
             }
             Field::DeclaredInputs => model.diagram.declared_inputs = map.next_value()?,
             Field::Transitions => {
-                map.next_value_seed(each(|[from, input, output, to]: [String; 4]| {
-                    let (from, to) = (model.known_state(&from)?, model.known_state(&to)?);
-                    model.transition(from, &input, &output, to)
-                }))?;
+                map.next_value_seed(each(
+                    |TransitionLine::<String>(from, input, output, to, calls)| {
+                        let (from, to) = (model.known_state(&from)?, model.known_state(&to)?);
+                        let edge = EdgeId::new(model.diagram.transitions.len());
+                        model.diagram.set_calls(edge, &calls);
+                        model.transition(from, &input, &output, to)
+                    },
+                ))?;
             }
             Field::Bends => map.next_value_seed(each(|(from, to, at): (String, String, At)| {
                 let arc = ArcId { from: model.known_state(&from)?, to: model.known_state(&to)? };
@@ -295,6 +324,16 @@ impl Parts {
                 self.saved_layout[model.known_state(&key)?.index()] = Some(at.0);
                 Ok(())
             }))?,
+            Field::Actions => self.data.actions = map.next_value()?,
+            Field::Procedures => self.data.procedures = map.next_value()?,
+            Field::Variables => self.data.variables = map.next_value()?,
+            Field::Constraints => self.data.constraints = map.next_value()?,
+            Field::Expected => self.data.expectations = map.next_value()?,
+            Field::FixedRows => self.data.fixed_rows = map.next_value()?,
+            Field::Order => match map.next_value()? {
+                order @ 1..=Data::HIGHEST_ORDER => self.data.order = order,
+                _ => return Err(de::Error::custom("the order must be from 1 to 4")),
+            },
             Field::Sessions => map.next_value_seed(each(|block: SessionBlock| {
                 let SessionBlock { name, method, bound, operators, target, execution, tests } =
                     block;
@@ -359,6 +398,7 @@ pub fn write(document: &Document, _: &mut Warnings) -> Result<String, Fault> {
     }
     let places = keys.iter().zip(document.saved_layout.iter());
     out.list("saved_layout", places.filter_map(|(key, &at)| Some((key, At(at?)))))?;
+    write_data(&mut out, &document.data)?;
     if !document.sessions.is_empty() {
         out.open("sessions: [");
         document.sessions.iter().try_for_each(|session| write_session(&mut out, session))?;
@@ -382,8 +422,10 @@ fn write_diagram(out: &mut Lines, diagram: &Diagram) -> Result<Vec<Symbol>, Faul
         out.field("initial", key(initial))?;
     }
     out.list("declared_inputs", &diagram.declared_inputs)?;
-    let transitions = diagram.transitions.iter();
-    out.list("transitions", transitions.map(|t| (key(t.from), &t.input, &t.output, key(t.to))))?;
+    let transitions = diagram.edges().map(|(edge, t)| {
+        TransitionLine(key(t.from), &t.input, &t.output, key(t.to), diagram.calls_of(edge).to_vec())
+    });
+    out.list("transitions", transitions)?;
     out.list("bends", diagram.bends.iter().map(|(arc, &at)| (key(arc.from), key(arc.to), At(at))))?;
     let notes = diagram.notes.iter();
     out.list(
@@ -391,6 +433,21 @@ fn write_diagram(out: &mut Lines, diagram: &Diagram) -> Result<Vec<Symbol>, Faul
         notes.map(|note| NoteLine { at: At(note.position), text: note.text.clone() }),
     )?;
     Ok(keys)
+}
+
+fn write_data(out: &mut Lines, data: &Data) -> Result<(), Fault> {
+    let Data { actions, procedures, variables, constraints, expectations, fixed_rows, order } =
+        data;
+    out.list("actions", actions)?;
+    out.list("procedures", procedures)?;
+    out.list("variables", variables)?;
+    out.list("constraints", constraints)?;
+    out.list("expected", expectations)?;
+    out.list("fixed_rows", fixed_rows)?;
+    if *order != Data::default().order {
+        out.field("order", order)?;
+    }
+    Ok(())
 }
 
 fn write_session(out: &mut Lines, session: &Session) -> Result<(), Fault> {

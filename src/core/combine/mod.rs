@@ -16,6 +16,8 @@ mod submodels;
 mod tests;
 mod tuples;
 
+use std::collections::BTreeMap;
+
 use fastrand::Rng;
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
@@ -141,13 +143,20 @@ impl Model {
         self.cover(&Tuples::new(self.sizes(), sets)?, request, monitor)
     }
 
+    /// The names of a parameter and of one of its values.
+    pub fn names(&self, (column, level): (usize, Level)) -> (&Symbol, &Symbol) {
+        let parameter = &self.parameters[column];
+        (&parameter.name, parameter.values[level as usize].name())
+    }
+
+    pub fn name_values(&self, combination: &[(usize, Level)]) -> BTreeMap<&Symbol, &Symbol> {
+        combination.iter().map(|&cell| self.names(cell)).collect()
+    }
+
     /// `card = debit, amount = 20`
     pub fn describe(&self, combination: &[(usize, Level)]) -> String {
-        let part = |&(column, level): &(usize, Level)| {
-            let parameter = &self.parameters[column];
-            format!("{} = {}", parameter.name, parameter.values[level as usize].name())
-        };
-        combination.iter().map(part).join(", ")
+        let names = combination.iter().map(|&cell| self.names(cell));
+        names.map(|(parameter, value)| format!("{parameter} = {value}")).join(", ")
     }
 
     fn sizes(&self) -> Vec<Level> {

@@ -12,6 +12,7 @@ pub use session::SessionEdit;
 
 use self::selection::retain_indexed;
 use super::Symbol;
+use super::data::Data;
 use super::diagram::{ArcId, Diagram, Note, Point, State, Transition, Undefined};
 use super::document::{Document, Session};
 use super::ids::{EdgeId, VertexId};
@@ -56,6 +57,9 @@ pub enum Edit {
     Rearrange(Arc<Diagram>),
     /// Another model, by the step of that name.
     Replace(&'static str, Arc<Diagram>),
+    SetCalls(EdgeId, Vec<Symbol>),
+    /// Other actions, variables or constraints, by the step of that name.
+    SetData(&'static str, Arc<Data>),
     SaveLayout,
     RestoreLayout,
     /// Under a fresh name if its own is taken.
@@ -87,7 +91,8 @@ impl Edit {
             Self::SetUndefined(_) => "Undefined Inputs",
             Self::SetCells(_) => "Edit Table",
             Self::Rearrange(_) => "Move",
-            Self::Replace(title, _) => title,
+            Self::Replace(title, _) | Self::SetData(title, _) => title,
+            Self::SetCalls(..) => "Edit Calls",
             Self::SaveLayout => "Save Layout",
             Self::RestoreLayout => "Restore Layout",
             Self::AddSession(_) => "New Test Session",
@@ -149,13 +154,15 @@ impl Document {
             Edit::RemoveInput(input) => {
                 let diagram = self.drawing();
                 diagram.declared_inputs.retain(|declared| *declared != input);
-                diagram.transitions.retain(|transition| transition.input != input);
+                diagram.retain_transitions(|_, transition| transition.input != input);
                 diagram.drop_unused_bends();
             }
             Edit::SetUndefined(setting) => self.drawing().undefined = setting,
             Edit::SetCells(cells) => self.drawing().set_cells(&cells),
             Edit::Rearrange(diagram) => self.diagram = diagram,
             Edit::Replace(_, diagram) => self.replace_diagram(diagram),
+            Edit::SetCalls(edge, calls) => self.drawing().set_calls(edge, &calls),
+            Edit::SetData(_, data) => self.data = data,
             Edit::SaveLayout => {
                 self.saved_layout =
                     Arc::new(self.diagram.states.iter().map(|s| s.position).collect());

@@ -106,6 +106,8 @@ impl Diagram {
             self.add_state(State { name, position: state.position.map(moved), ..state.clone() });
         }
         self.initial = self.initial.or(part.initial.map(shifted));
+        let moved_edge = |edge: &EdgeId| EdgeId::new(self.transitions.len() + edge.index());
+        self.calls.extend(part.calls.iter().map(|(edge, calls)| (moved_edge(edge), calls.clone())));
         self.transitions.extend(part.transitions.iter().map(|t| Transition {
             from: shifted(t.from),
             to: shifted(t.to),
@@ -128,9 +130,10 @@ impl Diagram {
             Some(ArcId { from: renumbered[arc.from.index()]?, to: renumbered[arc.to.index()]? })
         };
         retain_indexed(&mut self.states, |index| renumbered[index].is_some());
-        retain_indexed(&mut self.transitions, |index| !dropped.contains(&EdgeId::new(index)));
-        self.transitions
-            .retain_mut(|t| arc(t.arc()).map(|a| (t.from, t.to) = (a.from, a.to)).is_some());
+        self.retain_transitions(|edge, t| {
+            !dropped.contains(&edge)
+                && arc(t.arc()).map(|a| (t.from, t.to) = (a.from, a.to)).is_some()
+        });
         self.initial = self.initial.and_then(|initial| renumbered[initial.index()]);
         self.bends = self.bends.iter().filter_map(|(&id, &bend)| Some((arc(id)?, bend))).collect();
         self.drop_unused_bends();

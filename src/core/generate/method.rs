@@ -1,7 +1,7 @@
 //! The table of methods, which feeds the window, the command line, the comparison and the tests.
 
 use super::problem::Problem;
-use super::{GenerateError, Generated, Options, coverage, grown, product, tour};
+use super::{GenerateError, Generated, Options, coverage, grown, paths, product, tour};
 use crate::core::machine::Machine;
 use crate::core::monitor::Monitor;
 use crate::core::test_tree::TestTree;
@@ -14,6 +14,7 @@ pub enum Setting {
     Seed,
     MaxLength,
     Walks,
+    MaxUses,
 }
 
 enum Run {
@@ -157,6 +158,13 @@ methods! {
         summary: "Takes every transition between a shortest way there and a shortest way home.",
         settings: &[],
         run: Run::Plain(coverage::round_trips),
+    },
+    Paths => Row {
+        name: "paths",
+        title: "All paths",
+        summary: "Takes every path from the initial state to a final one, or else back home, within bounds.",
+        settings: &[Setting::MaxLength, Setting::MaxUses],
+        run: Run::Plain(paths::paths),
     },
     Random => Row {
         name: "random",

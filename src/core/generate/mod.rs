@@ -6,6 +6,7 @@ mod error;
 mod explain;
 mod grown;
 mod method;
+mod paths;
 mod problem;
 mod product;
 mod roles;
@@ -18,6 +19,7 @@ pub use error::{GenerateError, Remedy};
 pub use explain::{Explanation, answers};
 pub use grown::resume;
 pub use method::{Method, Setting};
+pub use paths::list_paths;
 pub use roles::{Role, roles};
 
 use super::document::Bound;
@@ -36,11 +38,20 @@ pub struct Options {
     pub max_length: Option<u32>,
     /// How many random walks to take; one for each state, and at least ten, if not given.
     pub walks: Option<u32>,
+    /// How often a path may take one transition.
+    pub max_uses: u32,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { bound: Bound::default(), effort: 1.0, seed: 0, max_length: None, walks: None }
+        Self {
+            bound: Bound::default(),
+            effort: 1.0,
+            seed: 0,
+            max_length: None,
+            walks: None,
+            max_uses: 1,
+        }
     }
 }
 

@@ -29,15 +29,18 @@ impl Mutant {
             Change::Retarget(input, to) => edit(input, &|t| t.to = VertexId(to.0)),
             Change::Output(input, output) => edit(input, &|t| t.output = text(output)),
             Change::Relabel { old, new } => edit(old, &|t| t.input = symbol(new).clone()),
-            Change::RemoveArc(to) => transitions.retain(|t| t.from != vertex || t.to.0 != to.0),
-            Change::Remove(input) => transitions.retain(|t| !is_on(t, input)),
+            Change::RemoveArc(to) => {
+                diagram.retain_transitions(|_, t| t.from != vertex || t.to.0 != to.0)
+            }
+            Change::Remove(input) => diagram.retain_transitions(|_, t| !is_on(t, input)),
             Change::Swap(a, b) => {
                 for t in transitions.iter_mut().filter(|t| is_on(t, a) || is_on(t, b)) {
                     t.input = symbol(if is_on(t, a) { b } else { a }).clone();
                 }
             }
             Change::Insert { new, like } => {
-                transitions.retain(|t| !is_on(t, new));
+                diagram.retain_transitions(|_, t| !is_on(t, new));
+                let transitions = &mut diagram.transitions;
                 let like = transitions.iter().find(|t| is_on(t, like)).cloned();
                 transitions.extend(like.map(|t| Transition { input: symbol(new).clone(), ..t }));
             }

@@ -1,0 +1,201 @@
+use std::sync::Arc;
+
+use fastrand::Rng;
+use itertools::Itertools;
+
+use super::*;
+use crate::core::combine::Request;
+use crate::core::diagram::{Diagram, Kind, Point};
+use crate::core::document::Document;
+use crate::core::edit::{Edit, Selection};
+use crate::core::ids::{EdgeId, VertexId};
+use crate::core::machine::Machine;
+use crate::core::monitor::Monitor;
+use crate::core::properties::Properties;
+use crate::core::repair::Repair;
+use crate::core::samples::{RandomModel, mealy, suite};
+use crate::core::table::Cell;
+
+fn lines(text: &str) -> Vec<Symbol> {
+    text.split(';').map(|line| line.trim().into()).collect()
+}
+
+fn shop() -> (Data, Diagram) {
+    let mut diagram = mealy(&[("p", "a", "in", "q"), ("q", "b", "", "p"), ("q", "c", "bye", "p")]);
+    diagram.set_calls(EdgeId(0), &lines("Twice(user)"));
+    diagram.set_calls(EdgeId(1), &lines("Buy(count, \"a, b\") -> price, _"));
+    let variable = |name: &str, values| Variable { name: name.into(), values: lines(values) };
+    let expect = |value: &str, when: &str| Expectation {
+        result: "price".into(),
+        value: value.into(),
+        when: when.into(),
+    };
+    let data = Data {
+        actions: lines("LogIn(name) -> greeting; Buy(count, what) -> price, receipt"),
+        procedures: vec![Procedure {
+            signature: "Twice(who)".into(),
+            calls: lines("LogIn(0) -> \"no\"; LogIn(who)"),
+        }],
+        variables: vec![variable("user", "guest; member"), variable("count", "1; 9")],
+        constraints: lines("IF [user] = \"guest\" THEN [count] < 5"),
+        expectations: vec![
+            expect("free", "[user] = \"member\" AND [count] = 1"),
+            expect("2", "[count] = 1"),
+        ],
+        fixed_rows: vec![vec![("count".into(), "9".into())]],
+        order: 2,
+    };
+    (data, diagram)
+}
+
+fn concrete(data: &Data, diagram: &Diagram, tests: &str) -> Result<Concrete, ConcreteError> {
+    let (plan, machine) = (Plan::new(data, diagram), Machine::compile(diagram).unwrap());
+    let (request, monitor) = (Request::default(), Monitor::default());
+    Concrete::new(Arc::new(plan), (diagram, &machine), &suite(tests), &request, &monitor)
+}
+
+#[test]
+fn tests_get_the_values_of_their_own_variables() {
+    let (data, diagram) = shop();
+    let concrete = concrete(&data, &diagram, "ab ac").unwrap();
+    assert_eq!(concrete.plan.variables, ["user", "count"]);
+    let texts = concrete
+        .tests
+        .iter()
+        .map(|it| format!("{} {}", it.number(), it.steps[2..].iter().join("; ")));
+    assert_eq!(
+        texts.collect_vec(),
+        [
+            r#"1.1 LogIn("member") -> "in"; Buy(9, "a, b") -> _, _"#,
+            r#"1.2 LogIn("guest") -> "in"; Buy(1, "a, b") -> 2, _"#,
+            r#"1.3 LogIn("member") -> "in"; Buy(1, "a, b") -> "free", _"#,
+            r#"2.1 LogIn("guest") -> "in"; c -> bye"#,
+            r#"2.2 LogIn("member") -> "in"; c -> bye"#,
+        ]
+    );
+    assert_eq!(concrete.tests[0].steps[1].to_string(), r#"LogIn(0) -> "no""#);
+    assert_eq!(concrete.tests.iter().positions(|test| test.is_fixed).collect_vec(), [0]);
+    assert_eq!(concrete.impossible, [[(0, 0), (1, 1)]]);
+}
+
+#[test]
+fn calls_are_found_inside_layers() {
+    let (data, inner) = shop();
+    let mut outer = mealy(&[("out", "e", "", "in"), ("in", "x", "", "out")]);
+    outer.set_calls(EdgeId(1), &lines("LogIn(7)"));
+    outer.states[1].layer = "shop".into();
+    outer.layers.insert("shop".into(), inner.into());
+    let steps = &concrete(&data, &outer, "eax").unwrap().tests[0].steps;
+    let requests = steps.iter().map(Step::request).collect_vec();
+    assert_eq!(requests, ["Reset", "e", "LogIn(0)", "LogIn(\"guest\")", "LogIn(7)"]);
+}
+
+#[test]
+fn a_test_without_calls_stays_as_it_is() {
+    let diagram = mealy(&[("p", "a", "1", "p")]);
+    let concrete = concrete(&Data::default(), &diagram, "aa").unwrap();
+    assert_eq!(concrete.tests.len(), 1);
+    assert_eq!(concrete.tests[0].shown_steps().iter().join("; "), "a -> 1; a -> 1");
+}
+
+#[test]
+fn mistakes_are_flagged_where_they_stand() {
+    type Damage = fn(&mut Data);
+    let cases: [(Damage, Site, &str); 8] = [
+        (
+            |it| it.procedures[0].calls[1] = "LogIn()".into(),
+            Site::ProcedureCall(0, 1),
+            "takes 1 argument, not 0",
+        ),
+        (
+            |it| it.procedures[0].calls[0] = "Login(1)".into(),
+            Site::ProcedureCall(0, 0),
+            "Login is neither",
+        ),
+        (
+            |it| it.procedures[0].calls[0] = "Twice(1)".into(),
+            Site::Procedure(0),
+            "Twice calls itself",
+        ),
+        (|it| it.procedures.clear(), Site::Call("Twice(user)".into()), "Twice is neither"),
+        (|it| it.actions.push("log_in".into()), Site::Action(2), "is taken"),
+        (|it| it.variables[0].values.clear(), Site::Variable("user".into()), "no values"),
+        (|it| it.expectations[1].when = "[cont] = 1".into(), Site::Expectation(1), "[cont]"),
+        (|it| it.fixed_rows[0][0].1 = "8".into(), Site::FixedRow(0), "8 is no value of count"),
+    ];
+    for (damage, site, cause) in cases {
+        let (mut data, diagram) = shop();
+        damage(&mut data);
+        let plan = Plan::new(&data, &diagram);
+        assert!(plan.problem(&site).is_some_and(|it| it.contains(cause)), "{:?}", plan.problems);
+        assert!(matches!(concrete(&data, &diagram, "ab"), Err(ConcreteError::Problem(_))));
+    }
+    let (mut data, diagram) = shop();
+    data.fixed_rows[0].push(("user".into(), "guest".into()));
+    assert!(
+        concrete(&data, &diagram, "ab").unwrap_err().to_string().contains("breaks a constraint")
+    );
+}
+
+#[test]
+fn procedures_that_double_or_circle_are_flagged() {
+    let procedure = |own: usize, next: usize| Procedure {
+        signature: format!("P{own}").into(),
+        calls: vec![format!("P{next}").into(); 2],
+    };
+    let mut procedures = (0..99).map(|at| procedure(at, at + 1)).collect_vec();
+    let cause = |procedures: &[Procedure]| {
+        let data = Data { procedures: procedures.to_vec(), ..Data::default() };
+        Plan::new(&data, &Diagram::default()).problem(&Site::Procedure(0)).unwrap().to_owned()
+    };
+    assert!(cause(&procedures).contains("past the limit"));
+    procedures.push(procedure(99, 0));
+    assert_eq!(cause(&procedures), "P0 calls itself through P1");
+}
+
+/// Each transition calls an action named after its input, so a call that slips shows.
+#[test]
+fn calls_follow_their_transitions() {
+    let mut rng = Rng::with_seed(6);
+    let call = |input: &Symbol| if input == "i1" { vec![] } else { vec![input.clone()] };
+    for _ in 0..300 {
+        let mut diagram = RandomModel::any(&mut rng, 5, 3).draw(&mut rng);
+        if diagram.kind == Kind::Acceptor {
+            diagram.add_transition(VertexId(0), "i0", "", VertexId(0));
+        }
+        for (edge, transition) in diagram.clone().edges() {
+            diagram.set_calls(edge, &call(&transition.input));
+        }
+        let Some((edge, transition)) = rng.choice(diagram.edges().collect_vec()) else { continue };
+        let some = Selection::of_vertices(diagram.vertices().filter(|_| rng.bool()));
+        let (vertex, input) = (transition.from, transition.input.clone());
+        let properties = Properties::of(&diagram);
+        let repairs =
+            Repair::ALL[2..].iter().filter(|it| it.obstacle(&diagram, &properties).is_none());
+        let repairs =
+            repairs.map(|it| Edit::Replace("", it.apply(&diagram, &properties).unwrap().into()));
+        let edits = [
+            Edit::Insert(diagram.extract(&some), Point::default()),
+            Edit::Remove(some),
+            Edit::Remove(Selection::of_edges([edge])),
+            Edit::Reverse(vec![edge]),
+            Edit::RemoveInput(input.clone()),
+            Edit::SetCells(vec![Cell { vertex, input, text: "new / 1".into() }]),
+        ];
+        for edit in edits.into_iter().chain(repairs) {
+            let mut document = Document::from(diagram.clone());
+            document.apply(edit.clone());
+            let after = &document.diagram;
+            let wanted = after.edges().map(|(edge, it)| (edge, call(&it.input)));
+            assert_eq!(after.calls, wanted.filter(|it| !it.1.is_empty()).collect(), "{edit:?}");
+        }
+    }
+}
+
+#[test]
+fn states_with_different_calls_are_not_merged() {
+    let mut diagram = mealy(&[("p", "a", "0", "q"), ("q", "a", "0", "p")]);
+    diagram.set_calls(EdgeId(1), &lines("Second"));
+    let obstacle = Repair::Minimise.obstacle(&diagram, &Properties::of(&diagram));
+    assert!(obstacle.unwrap().contains("different calls"));
+}
