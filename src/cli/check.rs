@@ -1,5 +1,6 @@
 //! `mealybug check`
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -9,8 +10,9 @@ use serde_json::{Value, json};
 
 use super::context::Context;
 use super::{Outcome, Verdict};
-use crate::core::diagram::Diagram;
+use crate::core::diagram::{Diagram, Kind};
 use crate::core::ids::VertexId;
+use crate::core::layers::LayerError;
 use crate::core::properties::{Properties, Property};
 use crate::core::words::{counted, grouped};
 
@@ -26,11 +28,21 @@ pub struct Check {
 
 const CHECKED: [Property; 4] =
     [Property::Nondeterminism, Property::Partial, Property::Unreachable, Property::Equivalent];
+const CHECKED_IN_GRAPHS: [Property; 3] =
+    [Property::Unreachable, Property::DeadEnds, Property::Guards];
 const FINDINGS_SHOWN: usize = 20;
 
 impl Check {
     pub fn run(self, context: &mut Context) -> Outcome {
-        let diagram = context.document(&self.model)?.diagram;
+        let drawn = context.document(&self.model)?.diagram;
+        let (diagram, flaw) = match drawn.flatten() {
+            Ok(flat) => (flat.diagram, None),
+            Err(error @ (LayerError::Graph(_) | LayerError::TooLarge(_))) => {
+                tracing::warn!("{}: {error}", self.model.display());
+                (Cow::Borrowed(&*drawn), Some(error))
+            }
+            Err(error) => return Err(format!("{}: {error}", self.model.display()).into()),
+        };
         let properties = Properties::of(&diagram);
         if context.options.json {
             context.put_json(&to_json(&diagram, &properties))?;
@@ -38,6 +50,8 @@ impl Check {
             print(&mut context.out, &diagram, &properties)?;
         }
         let has_finding = diagram.initial.is_none()
+            || flaw.is_some()
+            || (diagram.kind == Kind::EventGraph && !properties.connectivity.dead_ends.is_empty())
             || !(properties.choices.is_empty() && properties.gaps.is_empty())
             || properties.is_minimal() != Some(true);
         Ok(if self.strict && has_finding { Verdict::Bad } else { Verdict::Good })
@@ -59,12 +73,18 @@ fn to_json(diagram: &Diagram, properties: &Properties) -> Value {
         "partial": properties.gaps.iter().map(|gap| name(gap.vertex)).collect_vec(),
         "unreachable": names(&properties.connectivity.unreachable),
         "equivalent": properties.equivalent.iter().flatten().map(|group| names(group)).collect_vec(),
+        "dead_ends": names(&properties.connectivity.dead_ends),
+        "guards": diagram.guarded_arcs().count(),
         "minimal": properties.is_minimal(),
         "strongly_connected": properties.connectivity.is_strong,
     })
 }
 
 fn print(out: &mut dyn Write, diagram: &Diagram, properties: &Properties) -> io::Result<()> {
+    if diagram.kind == Kind::EventGraph {
+        writeln!(out, "{}: {}", diagram.kind.title(), diagram.describe_graph_size())?;
+        return print_findings(out, diagram, properties, &CHECKED_IN_GRAPHS);
+    }
     let sizes = [
         counted(diagram.states.len(), "state"),
         counted(diagram.transitions.len(), "transition"),
@@ -77,14 +97,23 @@ fn print(out: &mut dyn Write, diagram: &Diagram, properties: &Properties) -> io:
     writeln!(out, "Undefined inputs: {}", diagram.undefined.name())?;
     let is_strong = if properties.connectivity.is_strong { "yes" } else { "no" };
     writeln!(out, "Strongly connected: {is_strong}")?;
-    for property in CHECKED {
+    print_findings(out, diagram, properties, &CHECKED)
+}
+
+fn print_findings(
+    out: &mut dyn Write,
+    diagram: &Diagram,
+    properties: &Properties,
+    checked: &[Property],
+) -> io::Result<()> {
+    for &property in checked {
         let findings = properties.findings(diagram, property);
         let summary = match property {
             Property::Equivalent if properties.equivalent.is_none() => "not decided".to_owned(),
             _ if findings.is_empty() => "none".to_owned(),
             _ => counted(findings.len(), "finding"),
         };
-        writeln!(out, "{}: {summary}", property.title())?;
+        writeln!(out, "{}: {summary}", property.title_in(diagram.kind))?;
         for finding in findings.iter().take(FINDINGS_SHOWN) {
             writeln!(out, "  {}", finding.text)?;
         }

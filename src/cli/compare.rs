@@ -29,7 +29,8 @@ impl Compare {
             (self.choices.options(), Monitor::default(), Instant::now());
         let compare =
             |method| Comparison::of(&machine, method, &options, &monitor, || start.elapsed());
-        let comparisons = Method::ALL.into_iter().map(compare);
+        let comparisons =
+            Method::ALL.into_iter().filter(|method| method.suits(&machine)).map(compare);
         if context.options.json {
             let methods: Vec<_> = comparisons.map(|it| it.map(object)).collect::<Result<_, _>>()?;
             context.put_json(&json!({ "methods": methods }))?;

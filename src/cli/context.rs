@@ -126,14 +126,18 @@ pub struct Context {
 impl Context {
     /// Reads a model, with the setting for undefined inputs that the options ask for.
     pub fn document(&self, path: &Path) -> Result<Document, Failure> {
-        let read = formats::read_model(path)?;
+        Ok(self.take(path, formats::read_model(path)?))
+    }
+
+    /// [`Self::document`] for a model that has been read.
+    pub fn take(&self, path: &Path, read: formats::Read<Document>) -> Document {
         warn(path, &read.warnings);
         let mut document = read.value;
         let ignored = self.options.auto_complete.then_some(Undefined::Ignored);
         if let Some(undefined) = self.options.undefined.or(ignored) {
             Arc::make_mut(&mut document.diagram).undefined = undefined;
         }
-        Ok(document)
+        document
     }
 
     /// Reads a model that can be tested.

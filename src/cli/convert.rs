@@ -1,12 +1,17 @@
 //! `mealybug convert`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
 use super::context::{Context, warn};
-use super::{Outcome, Verdict};
+use super::{Failure, Outcome, Verdict};
+use crate::core::document::Document;
+use crate::core::edit::Edit;
+use crate::core::events::Conversion;
+use crate::core::events::expression::{Dialect, Names, Reading};
 use crate::drawing::Style;
 use crate::formats::{self, Format, Holds};
 
@@ -22,15 +27,54 @@ pub struct Convert {
     /// In a picture, show at most LINES lines of each label (3 if left out), and cut long lines
     #[arg(long, value_name = "LINES", num_args = 0..=1, require_equals = true)]
     fold: Option<Option<usize>>,
+    /// Make another kind of model of it
+    #[arg(long, value_name = "FORM", value_parser = one_of(Conversion::ALL, Conversion::name, Conversion::summary))]
+    to: Option<Conversion>,
+    /// IN is a regular expression itself, not a file
+    #[arg(long, short)]
+    expression: bool,
+    /// Read a regular expression in this dialect [default: posix if it has | or ?, or else jflap]
+    #[arg(long, value_parser = one_of(Dialect::ALL, Dialect::name, Dialect::summary))]
+    dialect: Option<Dialect>,
+    /// What makes one event of a regular expression [default: words if it has spaces or quotes]
+    #[arg(long, value_parser = one_of(Names::ALL, Names::name, Names::summary))]
+    events: Option<Names>,
+}
+
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    all: [T; N],
+    name: fn(T) -> &'static str,
+    summary: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.map(|it| PossibleValue::new(name(it)).help(summary(it))))
+        .map(move |text| all.into_iter().find(|&it| name(it) == text).unwrap_or(all[0]))
 }
 
 impl Convert {
+    fn read(&self, context: &Context) -> Result<Document, Failure> {
+        let reading = Reading { dialect: self.dialect, names: self.events };
+        let (name, text) = match self.expression {
+            true => (Path::new("IN"), self.input.to_string_lossy().into_owned()),
+            false if reading == Reading::default() => return context.document(&self.input),
+            false => (&*self.input, formats::read_text(&self.input)?),
+        };
+        Ok(context.take(name, formats::parse_expression(name, &text, reading)?))
+    }
+
     pub fn run(self, context: &mut Context) -> Outcome {
         let format = Format::to_write(&self.output, &[Holds::Model, Holds::Picture])?;
         let fold_after = self.fold.and_then(|lines| lines.or(Style::default().fold_after));
         let style = Style { fold_after, ..Style::default() };
-        let document = context.document(&self.input)?;
-        let warnings = formats::write_model_styled(&self.output, &document, &style)?;
+        let mut document = self.read(context)?;
+        let mut warnings = Vec::new();
+        if let Some(conversion) = self.to {
+            let converted = conversion.apply(&document.diagram);
+            let converted =
+                converted.map_err(|error| format!("{}: {error}", self.input.display()))?;
+            document.apply(Edit::Replace(conversion.title(), converted.diagram.into()));
+            warnings = converted.notes;
+        }
+        warnings.extend(formats::write_model_styled(&self.output, &document, &style)?);
         warn(&self.output, &warnings);
         if context.options.json {
             let file = self.output.to_string_lossy();

@@ -10,9 +10,11 @@ use serde_json::json;
 use super::context::{BoundArgs, Context, SuiteOutput, parse_seconds, warn};
 use super::{Failure, Outcome, Verdict};
 use crate::core::completeness;
+use crate::core::diagram::Diagram;
 use crate::core::generate::{self, GenerateError, Method, Options, Remedy, Setting};
+use crate::core::machine::Machine;
 use crate::core::monitor::Monitor;
-use crate::core::words::{counted, grouped};
+use crate::core::words::{counted, grouped, listed};
 use crate::execute::{DEFAULT_TIME_LIMIT, ExternalMethod, methods_folder};
 use crate::formats::Suite;
 
@@ -31,6 +33,9 @@ pub struct Generate {
     /// Only say how many tests there would be
     #[arg(long, conflicts_with_all = ["output", "timeout"])]
     count: bool,
+    /// Cover each layer in one place only, as is done unasked where the flat model is too large
+    #[arg(long)]
+    layer_by_layer: bool,
     #[command(flatten)]
     output: SuiteOutput,
 }
@@ -55,6 +60,9 @@ pub struct Choices {
     /// How often a path may take one transition [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_uses: Option<u32>,
+    /// How many events are in each sequence that event-sequences covers [default: 2]
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(2..))]
+    length: Option<u32>,
 }
 
 fn method_help() -> String {
@@ -87,6 +95,7 @@ impl Choices {
             max_length: self.max_length,
             walks: self.walks,
             max_uses: self.max_uses.unwrap_or(usual.max_uses),
+            length: self.length.unwrap_or(usual.length),
         }
     }
 
@@ -98,6 +107,7 @@ impl Choices {
             (self.max_length.is_some(), Setting::MaxLength, "--max-length"),
             (self.walks.is_some(), Setting::Walks, "--walks"),
             (self.max_uses.is_some(), Setting::MaxUses, "--max-uses"),
+            (self.length.is_some(), Setting::Length, "--length"),
         ] {
             if is_given && !method.uses(setting) {
                 tracing::warn!("the method {} takes no {what}", method.name());
@@ -112,8 +122,10 @@ impl Generate {
             Some(Err(name)) => return self.run_external(&external(name)?, context),
             other => other.and_then(Result::ok),
         };
-        let (_, machine) = context.machine(&self.model)?;
-        let method = method.unwrap_or(Method::default_for(&machine));
+        let method = method.or(self.choices.length.map(|_| Method::EventSequences));
+        let (machine, method) = self
+            .compile(&context.document(&self.model)?.diagram, method)
+            .map_err(|error| format!("{}: {error}", self.model.display()))?;
         self.choices.warn_of_unused(method);
         let generated =
             generate::generate(&machine, method, &self.choices.options(), &Monitor::default())
@@ -141,6 +153,33 @@ impl Generate {
         context.put_suite(&suite, &self.output)?;
         summarise(method.name(), &suite);
         Ok(Verdict::Good)
+    }
+
+    /// The machine to cover, and the method for it.
+    fn compile(
+        &self,
+        model: &Diagram,
+        asked: Option<Method>,
+    ) -> Result<(Machine, Method), Failure> {
+        let method = asked.unwrap_or(Method::Tour);
+        if !self.layer_by_layer {
+            match Machine::compile(model) {
+                Err(error)
+                    if error.is_too_large() && model.is_layered() && method.is_positive() =>
+                {
+                    warn(&self.model, &[format!("{error}, so it is covered layer by layer")]);
+                }
+                whole => {
+                    let machine = whole?;
+                    let method = asked.unwrap_or(Method::default_for(&machine));
+                    return Ok((machine, method));
+                }
+            }
+        } else if !method.is_positive() {
+            let names = Method::ALL.into_iter().filter(|it| it.is_positive()).map(Method::name);
+            return Err(format!("only {} work layer by layer", listed(names, usize::MAX)).into());
+        }
+        Ok((Machine::compile(&model.flatten_each_once()?)?, method))
     }
 
     fn run_external(&self, method: &ExternalMethod, context: &mut Context) -> Outcome {

@@ -12,6 +12,7 @@ mod export;
 mod generate;
 mod improve;
 mod mutants;
+mod own_mutants;
 mod report;
 mod run;
 mod simulate;

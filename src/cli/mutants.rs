@@ -1,12 +1,15 @@
 //! `mealybug mutants`
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Map, Value, json};
 
 use super::context::{Context, ModelAndSuite};
-use super::{Failure, Outcome, Verdict};
+use super::{Failure, Outcome, Verdict, own_mutants};
+use crate::core::document::Session;
+use crate::core::machine::Machine;
 use crate::core::monitor::Monitor;
 use crate::core::mutation::{self, Analysis, Counts, Fate, Filter, Mutant, Operators};
 use crate::core::notation::Separator;
@@ -26,6 +29,9 @@ pub struct Mutants {
     /// List at most this many alive mutants
     #[arg(long, value_name = "N", default_value_t = 20)]
     show: usize,
+    /// Score against these faulty models, in place of generated mutants
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with = "operators")]
+    against: Vec<PathBuf>,
 }
 
 #[derive(Args)]
@@ -50,9 +56,23 @@ fn parse_score(text: &str) -> Result<f64, &'static str> {
 impl Mutants {
     pub fn run(self, context: &mut Context) -> Outcome {
         let (_, machine, session) = context.load(&self.files)?;
+        let counts = match self.against.is_empty() {
+            true => self.generated(&machine, &session, context)?,
+            false => own_mutants::score(&machine, &session.tests, &self.against, context)?,
+        };
+        let is_low = self.min_score.is_some_and(|least| counts.score() < least);
+        Ok(if is_low { Verdict::Bad } else { Verdict::Good })
+    }
+
+    fn generated(
+        &self,
+        machine: &Machine,
+        session: &Session,
+        context: &mut Context,
+    ) -> Result<Counts, Failure> {
         let operators = self.operators.or(session.operators)?;
-        let suite = TestTree::of_tests(&machine, &session.tests);
-        let analysis = mutation::analyse(&machine, &suite, operators, &Monitor::default())?;
+        let suite = TestTree::of_tests(machine, &session.tests);
+        let analysis = mutation::analyse(machine, &suite, operators, &Monitor::default())?;
         let alive = analysis.select(Filter { fate: Some(Fate::Alive), ..Filter::default() });
         let survivors: Vec<_> = alive.iter().take(self.show).map(|i| analysis.mutant(i)).collect();
         if context.options.json {
@@ -60,8 +80,7 @@ impl Mutants {
         } else {
             print(&mut context.out, &analysis, &survivors, &context.options.separator)?;
         }
-        let is_low = self.min_score.is_some_and(|least| analysis.counts().score() < least);
-        Ok(if is_low { Verdict::Bad } else { Verdict::Good })
+        Ok(analysis.counts())
     }
 }
 

@@ -49,6 +49,7 @@ impl Difference {
                 }),
             ];
             match traits.into_iter().flatten().join(", ") {
+                _ if diagram.kind == Kind::EventGraph => format!("event {name}"),
                 traits if traits.is_empty() => format!("state {name}"),
                 traits => format!("state {name} ({traits})"),
             }

@@ -7,7 +7,8 @@
 //!   every state of the layer that does not take the input itself, as in a statechart.
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -157,6 +158,13 @@ impl Diagram {
         }
         Ok(order)
     }
+}
+
+/// `wanted` if no layer has that name, else the same with a number that makes it new.
+pub fn unused_layer_name(layers: &BTreeMap<Symbol, Arc<Diagram>>, wanted: &str) -> Symbol {
+    let stem = if wanted.is_empty() { "layer" } else { wanted };
+    let mut names = [stem.to_owned()].into_iter().chain((2..).map(|n| format!("{stem} {n}")));
+    names.find(|name| !layers.contains_key(name.as_str())).unwrap_or_default().into()
 }
 
 /// Whether a layer can be left only from its final states.

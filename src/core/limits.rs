@@ -18,6 +18,8 @@ pub const TABLE_CELLS: Limit = Limit::new(100_000_000, "pairs of state and input
 pub const DETERMINISED_STATES: Limit = Limit::new(100_000, "states in a determinised acceptor");
 /// A switch cover keeps each pair in memory.
 pub const TRANSITION_PAIRS: Limit = Limit::new(100_000_000, "pairs of consecutive transitions");
+/// A cover of event sequences keeps each in memory.
+pub const SEQUENCE_EVENTS: Limit = Limit::new(50_000_000, "events in the sequences to cover");
 /// An explanation lists sequences for every state and transition.
 pub const EXPLAINED_STATES: Limit = Limit::new(5_000, "states to explain");
 /// Telling the states of a partial machine apart takes a table of all their pairs.

@@ -34,6 +34,45 @@ pub fn four() -> Diagram {
     ])
 }
 
+/// An event graph from arcs of two letters each, such as `[a ab b]`.
+pub fn graph(arcs: &str) -> Diagram {
+    let mut graph = Diagram::event_graph();
+    for arc in arcs.split_whitespace() {
+        let [from, to] = [&arc[..1], &arc[1..]].map(|name| {
+            graph.state_named(name).unwrap_or_else(|| graph.add_state(State::named(name)))
+        });
+        graph.add_arc(from, to);
+    }
+    graph
+}
+
+/// The booking form of Silistre, Kılınççeker, Belli, Challenger and Kardaş (2022).
+pub fn booking_acceptor() -> Diagram {
+    let rows = ["0t2", "2a7", "2p3", "2d8", "7p4", "3a4", "3d5", "8p5", "4d6", "5a6", "6s1"];
+    let mut acceptor = mealy(&rows.map(|row| (&row[..1], &row[1..2], "", &row[2..])));
+    acceptor.states.iter_mut().for_each(|state| state.is_final = state.name == "1");
+    Diagram { kind: Kind::Acceptor, undefined: Undefined::Refused, ..acceptor }
+}
+
+/// The same with its events merged by name.
+pub fn booking_graph() -> Diagram {
+    graph("[t ta tp td ap ad as pa pd ps da dp ds s]")
+}
+
+/// A graph of at most so many events, which share at most so many names. Some may be stranded.
+pub fn random_graph(rng: &mut Rng, events: u32, names: u32) -> Diagram {
+    let mut graph = Diagram::event_graph();
+    for _ in 0..rng.u32(1..=events) {
+        graph.add_state(State::named(format!("e{}", rng.u32(..names))));
+    }
+    for (from, to) in itertools::iproduct!(graph.vertices(), graph.vertices()) {
+        if graph.allows_arc(from, to) && rng.u8(..5) < 2 {
+            graph.add_arc(from, to);
+        }
+    }
+    graph
+}
+
 /// A chain on `a` that answers `1` only at its end, where it stays; `b` leads back to the start.
 /// Neighbours near the start take the longest sequences to tell apart.
 pub fn chain(states: u32) -> Diagram {

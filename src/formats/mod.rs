@@ -5,8 +5,10 @@ mod builder;
 mod document_file;
 mod dot;
 mod each;
+mod efg;
 mod entities;
 mod error;
+mod expression;
 mod files;
 mod jflap;
 mod kiss2;
@@ -14,6 +16,7 @@ mod label;
 mod losses;
 mod mbug;
 mod mermaid;
+mod mxe;
 pub mod pict;
 pub mod picture;
 mod recognise;
@@ -46,6 +49,7 @@ use self::registry::{Codec, ModelCodec};
 use crate::core::Symbol;
 use crate::core::diagram::Diagram;
 use crate::core::document::{Document, Test};
+use crate::core::events::expression::Reading;
 use crate::core::limits;
 use crate::core::notation::Separator;
 use crate::drawing::Style;
@@ -77,10 +81,21 @@ pub fn parse_model(file_name: impl AsRef<Path>, text: &str) -> Result<Read<Docum
     let (file, text) = (file_name.as_ref(), &*with_line_feeds(text));
     let read = match recognise::content(file, text) {
         Content::Model(codec) => (codec.read)(text),
+        Content::Plain if expression::may_be(text) => expression::read(text),
         other => Err(other.instead_of("a model")),
     };
     let is_native = Format::is_native_path(file);
     read.map(|read| Read { is_native, ..read }).map_err(|fault| fault.into_error(file, text))
+}
+
+/// Reads a regular expression as an event graph. The name stands in errors.
+pub fn parse_expression(
+    name: impl AsRef<Path>,
+    text: &str,
+    reading: Reading,
+) -> Result<Read<Document>, Error> {
+    let text = &*with_line_feeds(text);
+    expression::read_as(text, reading).map_err(|fault| fault.into_error(name.as_ref(), text))
 }
 
 /// Reads the tests in a file, and checks any expected outputs against `model`. `separator` is

@@ -90,7 +90,7 @@ fn of_text(text: &str) -> Content {
     } else if lines().filter(|line| is_production(line)).count() > 1 {
         Content::Foreign("a grammar")
     } else if lines().count() == 1 && is_expression(first) {
-        Content::Foreign("a regular expression")
+        Content::Model(&registry::EXPRESSION)
     } else {
         Content::Plain
     }

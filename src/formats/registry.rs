@@ -8,7 +8,9 @@ use itertools::Itertools;
 use super::builder::Warnings;
 use super::error::{Error, Fault};
 use super::suite::{self, Importer, Suite};
-use super::{Read, arrows, dot, jflap, kiss2, mbug, mermaid, picture, table};
+use super::{
+    Read, arrows, dot, efg, expression, jflap, kiss2, mbug, mermaid, mxe, picture, table, xml,
+};
 use crate::core::diagram::Diagram;
 use crate::core::document::Document;
 use crate::drawing::Style;
@@ -56,9 +58,19 @@ const fn model(
     ModelCodec { read, write, needs_positions: false }
 }
 
+/// Several tools save as `.xml`, so the root element decides.
+fn read_xml(text: &str) -> Result<Read<Document>, Fault> {
+    match xml::root_name(text) {
+        Some(mxe::ROOT) => mxe::read(text),
+        Some(efg::ROOT) => efg::read(text),
+        _ => jflap::read(text),
+    }
+}
+
 pub(super) const MBUG: ModelCodec = model(mbug::read, Some(mbug::write));
 pub(super) const JFLAP: ModelCodec =
-    ModelCodec { needs_positions: true, ..model(jflap::read, Some(jflap::write)) };
+    ModelCodec { needs_positions: true, ..model(read_xml, Some(jflap::write)) };
+pub(super) const EXPRESSION: ModelCodec = model(expression::read, None);
 pub(super) const DOT: ModelCodec = model(dot::read, Some(dot::write));
 pub(super) const ARROWS: ModelCodec = model(arrows::read, Some(arrows::write));
 pub(super) const MERMAID: ModelCodec = model(mermaid::read, Some(mermaid::write));
@@ -92,6 +104,9 @@ pub static FORMATS: &[Format] = &[
     format("Transition table as TSV", &["table.tsv"], Codec::Model(&TSV_GRID)),
     format("Mermaid state diagram", &["mmd", "mermaid"], Codec::Model(&MERMAID)),
     format("KISS2", &["kiss2", "kiss"], Codec::Model(&KISS2)),
+    format("Test Suite Designer graph", &["mxe"], Codec::Model(&model(read_xml, None))),
+    format("GUITAR event-flow graph", &["efg", "efg.xml"], Codec::Model(&model(read_xml, None))),
+    format("Regular expression", &["re", "regex"], Codec::Model(&EXPRESSION)),
     format("Tests as text", &["txt", "test"], Codec::Suite(&TEXT)),
     format("Tests as CSV", &["csv"], Codec::Suite(&CSV)),
     format("Tests as TSV", &["tsv"], Codec::Suite(&TSV)),

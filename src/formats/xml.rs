@@ -162,6 +162,20 @@ pub fn for_each_record<'a>(
     }
 }
 
+/// The name of the first element, if the text is XML up to there.
+pub fn root_name(text: &str) -> Option<&str> {
+    let mut root = None;
+    let _ = for_each_record(
+        text,
+        |_| false,
+        |_, element| {
+            root = Some(element.name);
+            Err(Fault::new("the rest is not needed"))
+        },
+    );
+    root
+}
+
 /// `text` as it stands in an element or an attribute, safe from trimming.
 pub fn escaped(text: &str) -> Cow<'_, str> {
     let is_special = |letter: char| letter.is_control() || "<>&\"".contains(letter);

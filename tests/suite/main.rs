@@ -1,6 +1,7 @@
 //! Every integration test, in one binary to keep builds lean.
 
 mod command_line;
+mod event_graphs;
 mod executing;
 mod formats;
 mod pictures;

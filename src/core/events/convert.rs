@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::BRACKETS;
 use crate::core::Symbol;
 use crate::core::determinise::determinise;
 use crate::core::diagram::{ArcId, Diagram, Kind, State, Transition};
@@ -12,9 +13,6 @@ use crate::core::layers::LayerError;
 use crate::core::limits::{self, LimitExceeded};
 use crate::core::moves::Moves;
 
-/// The brackets of [`Diagram::event_graph`].
-pub(super) const BRACKETS: [VertexId; 2] = [VertexId(0), VertexId(1)];
-
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ConvertError {
     #[error("the model has no initial state")]
@@ -23,6 +21,95 @@ pub enum ConvertError {
     Layers(#[from] LayerError),
     #[error("the result would be {0}")]
     TooLarge(#[from] LimitExceeded),
+}
+
+/// A way to make another model of one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Conversion {
+    ToGraph,
+    MergeByName,
+    ToMachine,
+    Flatten,
+}
+
+#[derive(Clone, Debug)]
+pub struct Converted {
+    pub diagram: Diagram,
+    /// Sentences for the user, on what the new model does not keep.
+    pub notes: Vec<String>,
+}
+
+impl Conversion {
+    pub const ALL: [Self; 4] = [Self::ToGraph, Self::MergeByName, Self::ToMachine, Self::Flatten];
+
+    /// As the command line spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ToGraph => "esg",
+            Self::MergeByName => "merged-esg",
+            Self::ToMachine => "machine",
+            Self::Flatten => "flat",
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::ToGraph => "Convert to Event Graph",
+            Self::MergeByName => "Merge Events by Name",
+            Self::ToMachine => "Convert to Acceptor",
+            Self::Flatten => "Flatten Layers",
+        }
+    }
+
+    pub fn summary(self) -> &'static str {
+        match self {
+            Self::ToGraph => {
+                "An event graph of the same sequences, with an event for each transition"
+            }
+            Self::MergeByName => {
+                "An event graph with one event for each name; it may allow more sequences"
+            }
+            Self::ToMachine => "A deterministic acceptor of the same sequences as the event graph",
+            Self::Flatten => "The same behaviour in one layer",
+        }
+    }
+
+    /// Why there is nothing to convert.
+    pub fn obstacle(self, model: &Diagram) -> Option<&'static str> {
+        let is_graph = model.kind == Kind::EventGraph;
+        match self {
+            Self::ToGraph if is_graph => Some("This is an event graph already"),
+            Self::ToMachine if !is_graph => Some("This is a machine already"),
+            Self::Flatten if !model.is_layered() => Some("Nothing is refined by a layer"),
+            _ => None,
+        }
+    }
+
+    pub fn apply(self, model: &Diagram) -> Result<Converted, ConvertError> {
+        let mut notes = Vec::new();
+        let diagram = match self {
+            Self::ToGraph => to_graph(model)?,
+            Self::MergeByName => {
+                let Merged { graph, extra } = merge_by_name(model)?;
+                notes.push(match extra {
+                    Some(extra) => format!(
+                        "Merging by name admits more sequences, such as {}.",
+                        extra.join(", ")
+                    ),
+                    None => "Merging by name admits no more sequences here.".to_owned(),
+                });
+                graph
+            }
+            Self::ToMachine if model.kind == Kind::EventGraph => to_machine(model)?,
+            Self::ToMachine | Self::Flatten => model.flatten()?.diagram.into_owned(),
+        };
+        if diagram.kind == Kind::EventGraph && !model.outputs().is_empty() {
+            notes.push("An event graph has no outputs, so tests no longer check them.".to_owned());
+        } else if diagram.kind != Kind::EventGraph && model.guarded_arcs().next().is_some() {
+            notes.push("A machine has no guards, so they are left out.".to_owned());
+        }
+        Ok(Converted { diagram, notes })
+    }
 }
 
 /// A flat graph of just the sequences that `model` accepts, with one vertex for each transition.

@@ -5,7 +5,7 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 
-use super::convert::BRACKETS;
+use super::BRACKETS;
 use crate::core::diagram::{Diagram, State};
 use crate::core::ids::VertexId;
 use crate::core::limits::{self, LimitExceeded};
@@ -62,6 +62,13 @@ impl Names {
             Self::Words => "words",
         }
     }
+
+    pub fn summary(self) -> &'static str {
+        match self {
+            Self::Letters => "each letter is an event",
+            Self::Words => "each word is an event",
+        }
+    }
 }
 
 /// How to read an expression; what is `None` is taken from its text.
@@ -91,9 +98,8 @@ impl Reading {
 
 impl fmt::Display for Syntax {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let unit = if self.names == Names::Words { "word" } else { "letter" };
         let (title, summary) = (self.dialect.title(), self.dialect.summary());
-        write!(f, "the {title} dialect ({summary}), with each {unit} an event")
+        write!(f, "the {title} dialect ({summary}), and {}", self.names.summary())
     }
 }
 

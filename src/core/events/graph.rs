@@ -58,7 +58,7 @@ impl EventGraph {
             members: Groups::new(machine.state_count(), held.clone().map(|(s, e)| (s.index(), e))),
             holders: Groups::new(drawn.len(), held.map(|(state, event)| (event.index(), state))),
             states: machine.states().map(|state| (members(state).collect(), state)).collect(),
-            guards: flat.transitions.iter().filter(|arc| !arc.input.is_empty()).count(),
+            guards: flat.guarded_arcs().count(),
             drawn,
         }
     }

@@ -9,16 +9,18 @@ mod graph;
 #[cfg(test)]
 mod tests;
 
-pub use convert::{ConvertError, Merged, merge_by_name, to_acceptor, to_graph, to_machine};
+pub use convert::{Conversion, ConvertError, Converted, to_acceptor};
 pub use graph::EventGraph;
 
 use super::Symbol;
 use super::diagram::{Diagram, Kind, Point, State};
-use super::ids::VertexId;
-use super::words::listed;
+use super::ids::{EdgeId, VertexId};
+use super::words::{counted, listed};
 
 pub const ENTRY: &str = "[";
 pub const EXIT: &str = "]";
+/// The entry and the exit of [`Diagram::event_graph`].
+pub const BRACKETS: [VertexId; 2] = [VertexId(0), VertexId(1)];
 
 /// Why a diagram is no event sequence graph.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -55,6 +57,18 @@ impl Diagram {
     /// Adds an arc without a guard to an event graph.
     pub fn add_arc(&mut self, from: VertexId, to: VertexId) {
         self.add_transition(from, Symbol::new(), Symbol::new(), to);
+    }
+
+    /// `5 events, 14 arcs`
+    pub fn describe_graph_size(&self) -> String {
+        let events = self.vertices().filter(|&vertex| !self.is_bracket(vertex)).count();
+        format!("{}, {}", counted(events, "event"), counted(self.transitions.len(), "arc"))
+    }
+
+    /// The arcs of an event graph that have a guard.
+    pub fn guarded_arcs(&self) -> impl Iterator<Item = EdgeId> {
+        let edges = self.edges().take_while(|_| self.kind == Kind::EventGraph);
+        edges.filter(|(_, arc)| !arc.input.is_empty()).map(|(edge, _)| edge)
     }
 
     /// Whether an arc may be drawn so: none enters an entry, or leaves an exit.

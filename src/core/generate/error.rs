@@ -5,6 +5,7 @@ use crate::core::ids::StateId;
 use crate::core::limits::{LimitExceeded, SUITE_INPUTS};
 use crate::core::machine::Machine;
 use crate::core::monitor::Cancelled;
+use crate::core::postman::PostmanError;
 use crate::core::words::{grouped, listed};
 
 use super::Method;
@@ -34,6 +35,12 @@ pub enum GenerateError {
         grouped(SUITE_INPUTS.most)
     )]
     BoundTooHigh { bound: usize, fitting: Option<usize>, reason: String },
+    #[error("this method is for event graphs; convert the model to one")]
+    NoGraph,
+    #[error("no path leads from the entry to the exit, so there is no complete sequence")]
+    NoCompleteSequence,
+    #[error("negative tests need a model whose undefined inputs are refused")]
+    NothingRefused,
     #[error("the work is {0}; {advice}", advice = .1)]
     TooLarge(LimitExceeded, &'static str),
     #[error(transparent)]
@@ -58,7 +65,7 @@ impl GenerateError {
             | Self::Compatible { states, .. }
             | Self::NoUio { states, .. }
             | Self::NoAds { states, .. } => states.clone(),
-            Self::BoundTooHigh { .. } | Self::TooLarge(..) | Self::Cancelled(_) => Vec::new(),
+            _ => Vec::new(),
         }
     }
 
@@ -68,7 +75,11 @@ impl GenerateError {
             Self::NoUio { .. } => Some(Remedy::UseMethod(Method::Wp)),
             Self::NoAds { .. } => Some(Remedy::UseMethod(Method::Hsi)),
             Self::BoundTooHigh { fitting, .. } => fitting.map(Remedy::LowerBound),
-            Self::TooLarge(..) | Self::Cancelled(_) => None,
+            Self::NoGraph
+            | Self::NoCompleteSequence
+            | Self::NothingRefused
+            | Self::TooLarge(..)
+            | Self::Cancelled(_) => None,
         }
     }
 }
@@ -78,6 +89,15 @@ impl From<CompatibilityError> for GenerateError {
         match error {
             CompatibilityError::TooLarge(limit) => Self::TooLarge(limit, "auto-complete the model"),
             CompatibilityError::Cancelled(cancelled) => cancelled.into(),
+        }
+    }
+}
+
+impl From<PostmanError> for GenerateError {
+    fn from(error: PostmanError) -> Self {
+        match error {
+            PostmanError::TooLarge(limit) => super::coverage::too_large(limit),
+            PostmanError::Cancelled(cancelled) => cancelled.into(),
         }
     }
 }

@@ -1,7 +1,11 @@
 //! The table of methods, which feeds the window, the command line, the comparison and the tests.
 
 use super::problem::Problem;
-use super::{GenerateError, Generated, Options, coverage, grown, paths, product, tour};
+use super::{
+    GenerateError, Generated, Options, coverage, faulty_pairs, grown, paths, product, sequences,
+    tour,
+};
+use crate::core::diagram::Undefined;
 use crate::core::machine::Machine;
 use crate::core::monitor::Monitor;
 use crate::core::test_tree::TestTree;
@@ -15,6 +19,7 @@ pub enum Setting {
     MaxLength,
     Walks,
     MaxUses,
+    Length,
 }
 
 enum Run {
@@ -166,6 +171,27 @@ methods! {
         settings: &[Setting::MaxLength, Setting::MaxUses],
         run: Run::Plain(paths::paths),
     },
+    EventSequences => Row {
+        name: "event-sequences",
+        title: "Event sequences",
+        summary: "Takes every sequence of so many events of an event graph, with the fewest events.",
+        settings: &[Setting::Length, Setting::MaxLength],
+        run: Run::Plain(sequences::event_sequences),
+    },
+    EventCover => Row {
+        name: "event-cover",
+        title: "Event cover",
+        summary: "Takes every event of an event graph, in short sequences from its entry to its exit.",
+        settings: &[],
+        run: Run::Plain(sequences::event_cover),
+    },
+    FaultyPairs => Row {
+        name: "faulty-pairs",
+        title: "Faulty pairs",
+        summary: "Tries each input where it must be refused, after the shortest legal lead-in.",
+        settings: &[],
+        run: Run::Plain(faulty_pairs::faulty_pairs),
+    },
     Random => Row {
         name: "random",
         title: "Random walks",
@@ -179,6 +205,20 @@ impl Method {
     /// The best complete method for a machine with outputs, and the tour for any other.
     pub fn default_for(machine: &Machine) -> Self {
         if machine.outputs().next().is_some() { Self::Compact } else { Self::Tour }
+    }
+
+    /// Whether lists offer the method for `machine`.
+    pub fn suits(self, machine: &Machine) -> bool {
+        match self {
+            Self::EventSequences | Self::EventCover => machine.graph().is_some(),
+            Self::FaultyPairs => machine.undefined() == Undefined::Refused,
+            _ => true,
+        }
+    }
+
+    /// Whether each test is one that the model accepts, if it has final states.
+    pub fn is_positive(self) -> bool {
+        matches!(self, Self::Tour | Self::SwitchCover | Self::EventSequences | Self::EventCover)
     }
 
     /// As the command line and documents spell it.

@@ -4,12 +4,14 @@ mod compare;
 mod coverage;
 mod error;
 mod explain;
+mod faulty_pairs;
 mod grown;
 mod method;
 mod paths;
 mod problem;
 mod product;
 mod roles;
+mod sequences;
 #[cfg(test)]
 mod tests;
 mod tour;
@@ -26,6 +28,7 @@ use super::document::Bound;
 use super::machine::Machine;
 use super::monitor::Monitor;
 use super::test_tree::TestTree;
+use super::words::counted;
 
 /// The choices beside the method. [`Method::uses`] says which of them each method reads.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,6 +43,8 @@ pub struct Options {
     pub walks: Option<u32>,
     /// How often a path may take one transition.
     pub max_uses: u32,
+    /// How many events are in each sequence to cover; at least 2.
+    pub length: u32,
 }
 
 impl Default for Options {
@@ -51,6 +56,7 @@ impl Default for Options {
             max_length: None,
             walks: None,
             max_uses: 1,
+            length: 2,
         }
     }
 }
@@ -81,6 +87,12 @@ pub fn generate(
     let names = error::names(machine, unreachable);
     if !names.is_empty() {
         generated.notes.insert(0, format!("No test can reach {names}."));
+    }
+    if let Some(guards @ 1..) = machine.graph().map(|graph| graph.guard_count()) {
+        let arcs = counted(guards, "arc");
+        generated.notes.push(format!(
+            "The guards on {arcs} are not evaluated, so a test may need data to pass them."
+        ));
     }
     Ok(generated)
 }

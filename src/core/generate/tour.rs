@@ -2,14 +2,14 @@
 
 use itertools::Itertools;
 
-use super::coverage::{Ways, describe, finish, not_covered, too_large, transitions};
-use super::{GenerateError, Generated, Options};
+use super::coverage::{Ways, describe, finish, not_covered, transitions};
+use super::{GenerateError, Generated, Options, sequences};
 use crate::core::groups::Groups;
 use crate::core::ids::{InputId, OutputId, StateId};
 use crate::core::limits;
 use crate::core::machine::Machine;
 use crate::core::monitor::Monitor;
-use crate::core::postman::{Arc, Network, PostmanError};
+use crate::core::postman::{Arc, Network};
 use crate::core::state_cover::StateCover;
 
 /// A source, an input and a target.
@@ -51,10 +51,7 @@ impl Region {
         name: impl Fn(&Arc) -> String,
         (options, monitor): (&Options, &Monitor),
     ) -> Result<Generated, GenerateError> {
-        let round = network.round(options.max_length, monitor).map_err(|error| match error {
-            PostmanError::TooLarge(limit) => too_large(limit),
-            PostmanError::Cancelled(cancelled) => cancelled.into(),
-        })?;
+        let round = network.round(options.max_length, monitor)?;
         let missed =
             not_covered("No test within the length can take", round.missed.iter().map(name));
         finish(machine, round.tests, self.note.into_iter().chain(missed))
@@ -66,6 +63,9 @@ pub fn transition_tour(
     options: &Options,
     monitor: &Monitor,
 ) -> Result<Generated, GenerateError> {
+    if machine.graph().is_some() {
+        return sequences::cover(machine, 2, options, monitor);
+    }
     let region = Region::of(machine);
     let arc = |&(from, input, to): &Transition| Arc { from: from.0, to: to.0, input: Some(input) };
     let roads = region.transitions.iter().map(arc).collect_vec();
@@ -87,6 +87,9 @@ pub fn switch_cover(
     options: &Options,
     monitor: &Monitor,
 ) -> Result<Generated, GenerateError> {
+    if machine.graph().is_some() {
+        return sequences::cover(machine, 3, options, monitor);
+    }
     let region = Region::of(machine);
     let transitions = region.transitions.clone();
     let states = machine.state_count();

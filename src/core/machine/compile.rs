@@ -41,6 +41,10 @@ impl CompileError {
         }
     }
 
+    pub fn is_too_large(&self) -> bool {
+        matches!(self, Self::TooLarge(_) | Self::Layers(LayerError::TooLarge(_)))
+    }
+
     /// `clashes` pairs each state at fault with its repeated input, or with λ.
     fn nondeterministic(diagram: &Diagram, mut clashes: Vec<(VertexId, &Symbol)>) -> Self {
         clashes.sort_unstable();

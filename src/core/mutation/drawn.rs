@@ -10,9 +10,13 @@ use crate::core::machine::Machine;
 
 impl Mutant {
     /// The mutant as a model of its own, laid out as `model`, which `machine` was compiled from.
-    /// The mutant of a determinised acceptor has that acceptor's states, not yet placed.
+    /// The mutant of a determinised acceptor has that acceptor's states, not yet placed;
+    /// so has that of a model with layers, which is flat.
     pub fn diagram(self, machine: &Machine, model: &Diagram) -> Diagram {
-        let mut diagram = machine.deterministic_diagram(model).into_owned();
+        let mut diagram = match self.change {
+            Change::Graph(_) => flat(model),
+            _ => machine.deterministic_diagram(model).into_owned(),
+        };
         let vertex = VertexId(self.state.0);
         let symbol = |input: InputId| &machine.input_symbols()[input.index()];
         let text = |output| machine.output_symbol(output).cloned().unwrap_or_default();
@@ -22,6 +26,7 @@ impl Mutant {
             transitions.iter_mut().filter(|t| is_on(t, input)).for_each(edit);
         };
         match self.change {
+            Change::Graph(change) => change.draw(machine, &mut diagram),
             Change::MakeInitial => diagram.initial = Some(vertex),
             Change::RemoveState => diagram.remove(&Selection::of_vertices([vertex])),
             Change::StateOutput(output) => diagram[vertex].output = text(output),
@@ -56,10 +61,17 @@ impl Mutant {
 
     /// The change drawn into `model`, which `machine` was compiled from.
     pub fn difference(self, machine: &Machine, model: &Diagram) -> Difference {
+        if let Change::Graph(change) = self.change {
+            return change.difference(machine, &flat(model), &self.diagram(machine, model));
+        }
         let original = machine.deterministic_diagram(model);
         let removed = (self.change == Change::RemoveState).then_some(VertexId(self.state.0));
         let counterparts: Vec<_> =
             original.vertices().map(Some).filter(|&v| v != removed).collect();
         Difference::between(&original, &self.diagram(machine, model), &counterparts)
     }
+}
+
+fn flat(model: &Diagram) -> Diagram {
+    model.flatten().expect("the model was compiled").diagram.into_owned()
 }

@@ -1,6 +1,7 @@
 //! Whether any test at all can kill a mutant, decided exactly.
 
-use super::mutant::{Change, Mutant};
+use super::graph::GraphChange;
+use super::mutant::{Change, Mutant, Mutated};
 use crate::core::conformance::{Implementation, Pair, PairSearch, differs_at_reset, shows_all};
 use crate::core::ids::StateId;
 use crate::core::machine::Machine;
@@ -58,6 +59,7 @@ impl<'a> Equivalence<'a> {
                 !differs_at_reset(machine, &mutated)
                     && search.run(machine, &mutated, start, same).is_none()
             }
+            Change::Graph(change) => self.holds_in_graph(change, &mutated, search),
             _ if entry.is_none() && state != machine.initial() => true,
             Change::StateOutput(_) => false,
             Change::RemoveState => {
@@ -83,5 +85,37 @@ impl<'a> Equivalence<'a> {
                     }
             }
         }
+    }
+
+    /// A change to a graph may touch several states, and the mutant need not reach each as the
+    /// model does. It does reach the nearest so, which settles most cases without a full search.
+    fn holds_in_graph(
+        &self,
+        change: GraphChange,
+        mutated: &Mutated,
+        search: &mut PairSearch,
+    ) -> bool {
+        let machine = self.machine;
+        let steps = change.steps(machine).filter_map(|(state, input)| {
+            let depth = self.cover.reaches(state).then(|| self.cover.depth(state))?;
+            let old = machine.step(state, input);
+            let new = mutated.step(state, input);
+            (old.is_specified() && old != new).then_some((depth, state, old, new))
+        });
+        let steps: Vec<_> = steps.collect();
+        let Some(&(_, nearest, ..)) = steps.iter().min_by_key(|step| step.0) else { return true };
+        let mut differing = steps.iter().filter(|(.., old, new)| old.output != new.output);
+        if differing.clone().any(|step| step.1 == nearest) {
+            return false;
+        }
+        let targets = steps.iter().filter_map(|(.., old, new)| old.target().zip(new.target()));
+        if differing.next().is_none()
+            && search.run(machine, mutated, targets, |(a, b)| a == b).is_none()
+        {
+            return true;
+        }
+        [nearest, machine.initial()]
+            .into_iter()
+            .all(|start| search.run(machine, mutated, [(start, start)], |_| false).is_none())
     }
 }

@@ -6,6 +6,10 @@
 mod drawn;
 mod equivalence;
 mod fates;
+mod given;
+mod graph;
+#[cfg(test)]
+mod graph_tests;
 mod kills;
 mod mutant;
 mod operator;
@@ -22,6 +26,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 pub use fates::{Counts, Fate};
+pub use given::{FaultyModelError, Judged};
 pub use kills::{Contribution, Kill};
 pub use mutant::{Mutant, Mutated};
 pub use operator::{Operator, Operators, UnknownOperator};
@@ -76,6 +81,7 @@ pub fn analyse(
     operators: Operators,
     monitor: &Monitor,
 ) -> Result<Analysis, MutationError> {
+    let operators = operators.within(machine.drawn_kind());
     let site = |state| Site::new(machine, state, operators);
     let mut total = 0;
     for site in machine.states().map(site) {
@@ -169,8 +175,7 @@ impl Analysis {
 
     /// The chosen operators that apply to this kind of model.
     pub fn operators(&self) -> impl Iterator<Item = Operator> + use<> {
-        let kind = self.machine.kind();
-        self.operators.iter().filter(move |operator| operator.applies_to(kind))
+        self.operators.iter()
     }
 
     pub fn counts(&self) -> Counts {

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::Operator;
+use super::graph::{GraphChange, Subsets};
 use crate::core::conformance::{self, Implementation};
 use crate::core::diagram::Kind;
 use crate::core::document::Test;
@@ -40,6 +41,8 @@ pub(super) enum Change {
     },
     /// Any transition at all on the input. Only a diagnosis makes these.
     Rewire(InputId, OutputId, StateId),
+    /// To a vertex of an event graph, of which the mutant's state is the first holder.
+    Graph(GraphChange),
 }
 
 impl Mutant {
@@ -62,6 +65,7 @@ impl Mutant {
             Change::Remove(_) => Operator::TraEveDel,
             Change::Relabel { .. } | Change::Swap(..) => Operator::TraEveAlt,
             Change::Insert { .. } | Change::Rewire(..) => Operator::TraEveIns,
+            Change::Graph(change) => change.operator(),
         }
     }
 
@@ -72,12 +76,17 @@ impl Mutant {
 
     /// The mutant as something to run.
     pub fn over(self, machine: &Machine) -> Mutated<'_> {
-        Mutated { machine, mutant: self }
+        Mutated { machine, mutant: self, subsets: Subsets::default() }
     }
 
     /// The columns that change in the row of [`Self::state`], for a change that is confined to it.
     pub fn columns(self, machine: &Machine) -> impl Iterator<Item = InputId> {
+        let mut of_graph = Vec::new();
         let (first, second, arc) = match self.change {
+            Change::Graph(change) => {
+                of_graph = change.columns(machine);
+                (None, None, None)
+            }
             Change::MakeInitial | Change::RemoveState | Change::StateOutput(_) => {
                 (None, None, None)
             }
@@ -92,7 +101,7 @@ impl Mutant {
         };
         let searched = InputId::range(if arc.is_some() { machine.column_count() } else { 0 });
         let on_arc = searched.filter(move |&input| machine.drawn_target(self.state, input) == arc);
-        first.into_iter().chain(second).chain(on_arc)
+        first.into_iter().chain(second).chain(on_arc).chain(of_graph)
     }
 
     /// The fault in words: "in s1, a goes to s0, not s1".
@@ -105,6 +114,7 @@ impl Mutant {
         let state = name(self.state);
         match self.change {
             Change::MakeInitial => format!("{state} is initial, not {}", name(machine.initial())),
+            Change::Graph(change) => change.describe(machine),
             Change::RemoveState => format!("{state} is removed"),
             Change::StateOutput(new) => {
                 let old = own.map_or("", |old| machine.output_text(old));
@@ -165,7 +175,9 @@ impl Mutant {
         let stands_in =
             |new, old| format!("{} answers all that {} does alike", name(new), name(old));
         let state = name(self.state);
-        if self.change == Change::MakeInitial {
+        if matches!(self.change, Change::Graph(_)) {
+            return Some("the changed graph allows the same sequences".to_owned());
+        } else if self.change == Change::MakeInitial {
             return Some(stands_in(self.state, machine.initial()));
         } else if !machine.reachable().contains(&self.state) {
             return Some(format!("{state} is unreachable"));
@@ -188,10 +200,10 @@ impl Mutant {
 }
 
 /// A mutant with its machine.
-#[derive(Clone, Copy)]
 pub struct Mutated<'a> {
     machine: &'a Machine,
     mutant: Mutant,
+    subsets: Subsets,
 }
 
 impl Implementation for Mutated<'_> {
@@ -204,7 +216,10 @@ impl Implementation for Mutated<'_> {
 
     #[inline]
     fn step(&self, state: StateId, input: InputId) -> Step {
-        let Self { machine, mutant } = *self;
+        let Self { machine, mutant, .. } = *self;
+        if let Change::Graph(change) = mutant.change {
+            return self.subsets.step(machine, change, state, input);
+        }
         let step = machine.step(state, input);
         let leads_to = |target| machine.drawn_target(state, input) == Some(target);
         let is_probe = || Some(input) == machine.probe();

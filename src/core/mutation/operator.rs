@@ -16,10 +16,18 @@ pub enum Operator {
     TraEveIns,
     /// Acceptors only.
     FinStaAlt,
+    // Event graphs have these, and no others.
+    ArcIns,
+    ArcDel,
+    ArcAlt,
+    EveIns,
+    EveDel,
+    EveAlt,
+    EndIns,
 }
 
 impl Operator {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 17] = [
         Self::IniStaAlt,
         Self::StaDel,
         Self::TraDesStaAlt,
@@ -30,6 +38,13 @@ impl Operator {
         Self::TraEveAlt,
         Self::TraEveIns,
         Self::FinStaAlt,
+        Self::ArcIns,
+        Self::ArcDel,
+        Self::ArcAlt,
+        Self::EveIns,
+        Self::EveDel,
+        Self::EveAlt,
+        Self::EndIns,
     ];
 
     pub fn name(self) -> &'static str {
@@ -44,6 +59,13 @@ impl Operator {
             Self::TraEveAlt => "TraEveAlt",
             Self::TraEveIns => "TraEveIns",
             Self::FinStaAlt => "FinStaAlt",
+            Self::ArcIns => "ArcIns",
+            Self::ArcDel => "ArcDel",
+            Self::ArcAlt => "ArcAlt",
+            Self::EveIns => "EveIns",
+            Self::EveDel => "EveDel",
+            Self::EveAlt => "EveAlt",
+            Self::EndIns => "EndIns",
         }
     }
 
@@ -59,12 +81,23 @@ impl Operator {
             Self::TraEveAlt => "A transition takes another input, or two swap inputs",
             Self::TraEveIns => "An arc takes one more input",
             Self::FinStaAlt => "A state becomes final, or stops being so",
+            Self::ArcIns => "An arc to an event is inserted",
+            Self::ArcDel => "An arc is omitted",
+            Self::ArcAlt => "An arc leads to another event",
+            Self::EveIns => "An event is inserted into an arc",
+            Self::EveDel => "An event is skipped",
+            Self::EveAlt => "An event is replaced by another",
+            Self::EndIns => "An arc to the exit is inserted",
         }
     }
 
     /// Whether a model of this kind can have such mutants.
     pub fn applies_to(self, kind: Kind) -> bool {
-        self != Self::FinStaAlt || kind == Kind::Acceptor
+        match kind {
+            Kind::Mealy | Kind::Moore => self < Self::FinStaAlt,
+            Kind::Acceptor => self <= Self::FinStaAlt,
+            Kind::EventGraph => self > Self::FinStaAlt,
+        }
     }
 }
 
@@ -77,7 +110,7 @@ pub struct UnknownOperator(String);
 /// A choice of operators; by default, all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Operators {
-    bits: u16,
+    bits: u32,
     /// Whether TraEveAlt also swaps the inputs of two transitions.
     swaps: bool,
 }
@@ -96,7 +129,7 @@ impl Operators {
         .with(Operator::TraEveAlt);
 
     const fn with(self, operator: Operator) -> Self {
-        Self { bits: self.bits | 1 << operator as u16, ..self }
+        Self { bits: self.bits | 1 << operator as u32, ..self }
     }
 
     pub fn contains(self, operator: Operator) -> bool {
@@ -138,6 +171,11 @@ impl Operators {
             true => chosen.iter().chain(Self::JPLAVISFSM.iter()).collect(),
             false => chosen,
         })
+    }
+
+    /// Those of this choice that apply to a model of that `kind`.
+    pub(super) fn within(self, kind: Kind) -> Self {
+        Self { swaps: self.swaps, ..self.iter().filter(|it| it.applies_to(kind)).collect() }
     }
 
     pub(super) fn swaps(self) -> bool {

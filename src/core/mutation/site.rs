@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::mutant::{Change, Mutant};
-use super::{Operator, Operators};
+use super::{Operator, Operators, graph};
 use crate::core::diagram::Kind;
 use crate::core::ids::{InputId, OutputId, StateId};
 use crate::core::machine::Machine;
@@ -39,6 +39,7 @@ pub(super) enum Family<'a> {
         arc: &'a [InputId],
         inputs: usize,
     },
+    Graph(graph::Family<'a>),
 }
 
 impl Family<'_> {
@@ -49,6 +50,7 @@ impl Family<'_> {
             Self::Outputs { old, symbols, .. } => symbols - usize::from(old != OutputId::EMPTY),
             Self::Relabels(_, others) | Self::Swaps(_, others) => others.len(),
             Self::Inserts { arc, inputs } => inputs - arc.len(),
+            Self::Graph(ref family) => family.len(),
         }
     }
 
@@ -70,6 +72,7 @@ impl Family<'_> {
                 let new = arc.iter().fold(index, |new, taken| skipping(new, taken.index()));
                 Change::Insert { new: InputId::new(new), like: arc[0] }
             }
+            Self::Graph(ref family) => Change::Graph(family.get(index)),
         }
     }
 }
@@ -153,6 +156,7 @@ impl<'a> Site<'a> {
                 let inputs = machine.input_symbols().len();
                 arcs.map(|(_, arc)| Family::Inserts { arc, inputs }).collect()
             }
+            _ => graph::families(machine, state, operator).into_iter().map(Family::Graph).collect(),
         }
     }
 

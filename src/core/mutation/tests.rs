@@ -20,7 +20,8 @@ fn with_fate(analysis: &Analysis, fate: Fate) -> Vec<Mutant> {
 #[test]
 fn four_has_66_mutants_and_46_of_jplavisfsm() {
     let all = analysis(&four(), &[], Operators::ALL);
-    assert_eq!(Operator::ALL.map(|o| all.counts_of(o).total), [3, 3, 24, 8, 8, 8, 0, 4, 8, 0]);
+    let totals = Operator::ALL.map(|o| all.counts_of(o).total);
+    assert_eq!(totals, [3, 3, 24, 8, 8, 8, 0, 4, 8, 0, 0, 0, 0, 0, 0, 0, 0]);
     assert_eq!(all.counts(), Counts { total: 66, dead: 0, alive: 66, equivalent: 0 });
     assert_eq!(analysis(&four(), &[], Operators::JPLAVISFSM).len(), 46);
 }

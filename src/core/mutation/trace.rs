@@ -121,6 +121,10 @@ impl<'a> Trace<'a> {
             Change::RemoveState | Change::StateOutput(_) => {
                 hits.push(&self.by_state[mutant.state.index()]);
             }
+            Change::Graph(change) => {
+                let cells = change.steps(machine).map(|(state, input)| machine.cell(state, input));
+                hits.extend(cells.map(|cell| &self.by_cell[cell]));
+            }
             _ => mutant.columns(machine).for_each(|input| {
                 hits.push(&self.by_cell[machine.cell(mutant.state, input)]);
             }),

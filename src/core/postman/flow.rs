@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-use super::PostmanError;
+use super::{INPUT_COST, PostmanError};
 use crate::core::groups::Groups;
 use crate::core::limits::SUITE_INPUTS;
 use crate::core::monitor::Monitor;
@@ -57,7 +57,7 @@ pub fn min_cost_flow(
         solver.raise_potentials();
         // The dual objective is a lower bound on the cost, so an absurd round is refused early.
         let dual: i64 = initial.iter().zip(&solver.potentials).map(|(s, p)| -s * p).sum();
-        SUITE_INPUTS.check(dual.max(0) as u64)?;
+        SUITE_INPUTS.check((dual.max(0) / i64::from(INPUT_COST)) as u64)?;
         while solver.fill_free_ways() {
             monitor.report((total - solver.left()) as u64, total as u64)?;
         }

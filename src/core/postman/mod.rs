@@ -10,7 +10,7 @@ mod flow;
 use std::collections::VecDeque;
 
 use super::groups::Groups;
-use super::ids::InputId;
+use super::ids::{InputId, NodeId};
 use super::limits::LimitExceeded;
 use super::monitor::{Cancelled, Monitor};
 use super::test_tree::TestTree;
@@ -41,8 +41,16 @@ pub struct Network {
 #[derive(Clone, Debug, Default)]
 pub struct Round {
     pub tests: TestTree,
+    /// Where each test ends, which may be on the way of another.
+    pub ends: Vec<NodeId>,
     /// The duties that no test within the length can take.
     pub missed: Vec<Arc>,
+}
+
+impl Round {
+    fn add(&mut self, inputs: impl Iterator<Item = InputId>) {
+        self.ends.push(self.tests.extend(TestTree::ROOT, inputs));
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -52,6 +60,10 @@ pub enum PostmanError {
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
 }
+
+/// Against 1 for a reset. A cycle that improves a flow passes the reset at most once, so this gives
+/// a round that has both the fewest inputs and the least cost.
+const INPUT_COST: i32 = 2;
 
 /// An arc of the circuit.
 #[derive(Clone, Copy)]
@@ -75,7 +87,7 @@ impl Network {
             monitor.check()?;
             let inputs = legs.iter().filter_map(|&leg| self.arc(leg)?.input);
             match max_length.filter(|&most| inputs.clone().count() > most as usize) {
-                None => _ = round.tests.extend(TestTree::ROOT, inputs),
+                None => round.add(inputs),
                 Some(most) => {
                     cutter.get_or_insert_with(|| Cutter::new(self)).cut(legs, most, &mut round)
                 }
@@ -103,7 +115,8 @@ impl Network {
             surplus[from as usize] -= 1;
             surplus[to as usize] += 1;
         }
-        let road = |arc: &Arc| Pipe { from: arc.from, to: arc.to, cost: length(arc) as i32 };
+        let road =
+            |arc: &Arc| Pipe { from: arc.from, to: arc.to, cost: INPUT_COST * length(arc) as i32 };
         let pipes: Vec<_> = (self.roads.iter().map(road))
             .chain(self.ends.iter().map(|&from| Pipe { from, to: hub, cost: 0 }))
             .chain([Pipe { from: hub, to: self.start, cost: 1 }])
@@ -201,7 +214,7 @@ impl<'a> Cutter<'a> {
         let Some((count, node)) = last else { return };
         let on = |node: u32| self.onwards[node as usize].1;
         let way = std::iter::successors(on(node), |road| on(road.to)).filter_map(|road| road.input);
-        round.tests.extend(TestTree::ROOT, inputs[..count].iter().copied().chain(way));
+        round.add(inputs[..count].iter().copied().chain(way));
     }
 }
 

@@ -15,10 +15,11 @@ pub enum Property {
     Equivalent,
     DeadEnds,
     Groups,
+    Guards,
 }
 
 impl Property {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Nondeterminism,
         Self::Lambda,
         Self::Partial,
@@ -26,7 +27,24 @@ impl Property {
         Self::Equivalent,
         Self::DeadEnds,
         Self::Groups,
+        Self::Guards,
     ];
+
+    /// Whether it is worth looking for in that kind of model.
+    pub fn applies_to(self, kind: Kind) -> bool {
+        match self {
+            Self::Unreachable | Self::DeadEnds => true,
+            _ => (self == Self::Guards) == (kind == Kind::EventGraph),
+        }
+    }
+
+    /// [`Self::title`] in the words of that kind of model.
+    pub fn title_in(self, kind: Kind) -> &'static str {
+        match (self, kind) {
+            (Self::Unreachable, Kind::EventGraph) => "Unreachable Events",
+            _ => self.title(),
+        }
+    }
 
     pub fn title(self) -> &'static str {
         match self {
@@ -37,6 +55,7 @@ impl Property {
             Self::Equivalent => "Equivalent States",
             Self::DeadEnds => "Dead Ends",
             Self::Groups => "State Groups",
+            Self::Guards => "Guards",
         }
     }
 
@@ -49,6 +68,7 @@ impl Property {
             Self::Equivalent => "States that take the same inputs and answer every sequence alike",
             Self::DeadEnds => "States with no way on; in an acceptor, no way to a final state",
             Self::Groups => "The start-up, working and terminal states",
+            Self::Guards => "Arcs with a condition, which is shown but not evaluated",
         }
     }
 }
@@ -125,6 +145,13 @@ impl Properties {
                     Kind::Mealy | Kind::Moore => "leads to no other state",
                 },
             ),
+            Property::Guards => (diagram.guarded_arcs())
+                .map(|edge| {
+                    let text =
+                        format!("the guard on {} is not evaluated", diagram.describe_edge(edge));
+                    Finding { text, vertices: Vec::new(), edges: vec![edge] }
+                })
+                .collect(),
             Property::Groups => {
                 let groups = &self.connectivity.groups;
                 let titled = [

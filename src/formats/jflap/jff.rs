@@ -5,11 +5,12 @@ use std::fmt::Write;
 use super::{kind_named, no_kind};
 use crate::core::diagram::{ArcId, Diagram, Kind, Note, Point, State};
 use crate::core::document::Document;
+use crate::core::events::expression::{Dialect, Names, Reading};
 use crate::core::ids::VertexId;
-use crate::formats::Read;
 use crate::formats::builder::{Builder, Warnings, middle};
 use crate::formats::error::{Fault, excerpt};
 use crate::formats::xml::{Element, escaped};
+use crate::formats::{Read, expression};
 
 /// States and transitions may come in any order, so a state exists from its first mention.
 #[derive(Default)]
@@ -21,12 +22,21 @@ pub struct Reader<'a> {
     /// Each state marked initial, after its id as a number.
     initials: Vec<(i64, VertexId)>,
     controls: Vec<(ArcId, Point)>,
+    is_expression: bool,
+    expression: Option<Read<Document>>,
 }
 
 impl<'a> Reader<'a> {
     pub fn take(&mut self, element: &Element<'a>) -> Result<(), Fault> {
         match element.name {
             "structure" | "automaton" => {}
+            "type" if element.text.eq_ignore_ascii_case("re") => self.is_expression = true,
+            "expression" => {
+                let reading =
+                    Reading { dialect: Some(Dialect::Jflap), names: Some(Names::Letters) };
+                let read = expression::read_as(&element.text, reading);
+                self.expression = Some(read.map_err(|fault| Fault::new(fault.cause))?);
+            }
             "type" => self.kind = Some(kind_named(&element.text)?),
             "state" => self.read_state(element)?,
             "transition" => self.read_transition(element)?,
@@ -94,7 +104,10 @@ impl<'a> Reader<'a> {
     }
 
     pub fn finish(self) -> Result<Read<Document>, Fault> {
-        let Self { mut model, kind, undeclared, mut initials, controls } = self;
+        if self.is_expression {
+            return self.expression.ok_or_else(|| Fault::new("the file holds no <expression>"));
+        }
+        let Self { mut model, kind, undeclared, mut initials, controls, .. } = self;
         model.set_kind(kind.ok_or_else(no_kind)?);
         for (state, mention) in model.diagram.states.iter().zip(undeclared) {
             if let Some(place) = mention {

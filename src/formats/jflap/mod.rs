@@ -45,13 +45,13 @@ fn kind_named(name: &str) -> Result<Kind, Fault> {
             "a Turing machine".to_owned()
         }
         "grammar" => "a grammar".to_owned(),
-        "re" | "regex" => "a regular expression".to_owned(),
+        "regex" => "a regular expression of version 8".to_owned(),
         "lsystem" => "an L-system".to_owned(),
         lemma if lemma.contains("pumping") => "a pumping lemma".to_owned(),
         _ => format!("of the type {}", excerpt(name)),
     };
     Err(Fault::new(format!(
-        "this JFLAP file is {other}; Mealybug reads Mealy machines, Moore machines and finite automata"
+        "this JFLAP file is {other}; Mealybug reads Mealy machines, Moore machines, finite automata and the regular expressions of versions 4 to 7"
     )))
 }
 
@@ -61,9 +61,7 @@ fn no_kind() -> Fault {
 
 fn foreign_root(root: &str) -> Fault {
     let what = match root {
-        "mxGraphModel" => "an mxGraph drawing, such as an event sequence graph (.mxe)".to_owned(),
         "mxfile" => "a draw.io drawing".to_owned(),
-        "EFG" => "a GUITAR event-flow graph".to_owned(),
         "scxml" => "an SCXML statechart".to_owned(),
         "graphml" => "a GraphML graph".to_owned(),
         "svg" => "an SVG picture".to_owned(),

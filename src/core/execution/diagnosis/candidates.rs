@@ -13,7 +13,7 @@ use crate::core::monitor::Monitor;
 use crate::core::mutation::{self, Mutant, Operator};
 
 /// Where several fit, the smaller change is the likelier.
-const SIMPLEST_FIRST: [Operator; Operator::ALL.len()] = {
+const SIMPLEST_FIRST: [Operator; 10] = {
     use Operator::*;
     [
         OutAlt,

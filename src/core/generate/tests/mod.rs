@@ -1,4 +1,5 @@
 mod coverage;
+mod events;
 mod exhaustive;
 mod explain;
 
