@@ -1,6 +1,7 @@
 //! The benchmarks: `cargo bench -- [GROUP…]`. Those on real models need `MEALYBUG_CORPUS`.
 
 mod drawing;
+mod events;
 mod executing;
 mod formats;
 mod judging;
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 const GROUPS: &[(&str, fn())] = &[
     // One group a line.
     ("drawing", drawing::run),
+    ("events", events::run),
     ("overhead", executing::overhead),
     ("diagnosis", executing::diagnosis),
     ("mutants", judging::mutants),

@@ -39,7 +39,9 @@ pub fn read(text: &str) -> Result<Read<Document>, Fault> {
         Ok(())
     })?;
     let expected = counted(events.len(), "event");
-    if rows.len() != events.len() {
+    if events.is_empty() {
+        return Err(Fault::new("this GUITAR event-flow graph lists no events"));
+    } else if rows.len() != events.len() {
         return Err(Fault::new(format!(
             "the matrix has {} for {expected}",
             counted(rows.len(), "row")

@@ -24,7 +24,7 @@ pub fn as_plain_machine(document: &Document) -> Result<(Document, Vec<String>), 
     if plain.diagram.kind == Kind::EventGraph {
         let graph = plain.diagram.flatten().map_err(Fault::new)?.diagram;
         let guards = graph.guarded_arcs().count();
-        messages.push("the event graph is written as an acceptor of the same sequences".to_owned());
+        messages.push("the event graph reads back as an acceptor of the same sequences".to_owned());
         if guards > 0 {
             messages.push(format!("the format has no room for {}", counted(guards, "guard")));
         }

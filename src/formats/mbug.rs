@@ -191,7 +191,8 @@ impl<'de> Visitor<'de> for DocumentReader {
             ..
         } = Parts::of(&mut fields, |field| ![Field::Version, Field::Name].contains(&field))?;
         for layer in diagram.layers.values_mut() {
-            Arc::make_mut(layer).kind = diagram.kind;
+            let layer = Arc::make_mut(layer);
+            (layer.kind, layer.undefined) = (diagram.kind, diagram.kind.default_undefined());
         }
         diagram.undefined = undefined.unwrap_or(diagram.kind.default_undefined());
         if seen.contains(&Field::SavedLayout) {

@@ -1,5 +1,6 @@
 //! Every change that a user can make to a document. One edit is one step of undo.
 
+mod layer;
 mod selection;
 mod session;
 
@@ -13,7 +14,7 @@ pub use session::SessionEdit;
 use self::selection::retain_indexed;
 use super::Symbol;
 use super::data::Data;
-use super::diagram::{ArcId, Diagram, Note, Point, State, Transition, Undefined};
+use super::diagram::{ArcId, Diagram, Kind, Note, Point, State, Transition, Undefined};
 use super::document::{Document, Session};
 use super::ids::{EdgeId, VertexId};
 use super::table::Cell;
@@ -60,6 +61,10 @@ pub enum Edit {
     SetCalls(EdgeId, Vec<Symbol>),
     /// Other actions, variables or constraints, by the step of that name.
     SetData(&'static str, Arc<Data>),
+    /// By the layer of that name, which is made if need be; by none if the name is empty.
+    Refine(VertexId, Symbol),
+    /// See [`Edit::within`].
+    InLayer(Symbol, Box<Edit>),
     SaveLayout,
     RestoreLayout,
     /// Under a fresh name if its own is taken.
@@ -93,6 +98,9 @@ impl Edit {
             Self::Rearrange(_) => "Move",
             Self::Replace(title, _) | Self::SetData(title, _) => title,
             Self::SetCalls(..) => "Edit Calls",
+            Self::Refine(_, layer) if layer.is_empty() => "Remove Layer",
+            Self::Refine(..) => "Refine",
+            Self::InLayer(_, edit) => edit.title(),
             Self::SaveLayout => "Save Layout",
             Self::RestoreLayout => "Restore Layout",
             Self::AddSession(_) => "New Test Session",
@@ -104,7 +112,7 @@ impl Edit {
     /// Whether ids taken before the edit may mean other parts after it.
     pub fn renumbers(&self) -> bool {
         matches!(
-            self,
+            self.bare(),
             Self::Remove(_) | Self::RemoveInput(_) | Self::SetCells(_) | Self::Replace(..)
         )
     }
@@ -112,6 +120,12 @@ impl Edit {
 
 impl Document {
     pub fn apply(&mut self, edit: Edit) {
+        let used = self.diagram.used_layer_names();
+        self.apply_to_drawing(edit);
+        self.drop_abandoned_layers(&used);
+    }
+
+    fn apply_to_drawing(&mut self, edit: Edit) {
         match edit {
             Edit::AddState(position) => self.drawing().add_fresh_state(position),
             Edit::SetState(vertex, state) => self.drawing()[vertex] = state,
@@ -122,7 +136,9 @@ impl Document {
                 vertices.into_iter().for_each(|vertex| diagram[vertex].is_final = is_final);
             }
             Edit::AddTransition(transition) => {
-                if !self.diagram.transitions.contains(&transition) {
+                if !self.diagram.transitions.contains(&transition)
+                    && self.diagram.allows_arc(transition.from, transition.to)
+                {
                     self.drawing().transitions.push(transition);
                 }
             }
@@ -139,7 +155,8 @@ impl Document {
             }
             Edit::AddNote(note) => self.drawing().notes.push(note),
             Edit::SetNoteText(note, text) => self.drawing().notes[note].text = text,
-            Edit::Remove(selection) => {
+            Edit::Remove(mut selection) => {
+                selection.vertices.retain(|&vertex| !self.diagram.is_bracket(vertex));
                 self.drawing().remove(&selection);
                 let is_kept = |index| !selection.vertices.contains(&VertexId::new(index));
                 retain_indexed(Arc::make_mut(&mut self.saved_layout), is_kept);
@@ -163,6 +180,8 @@ impl Document {
             Edit::Replace(_, diagram) => self.replace_diagram(diagram),
             Edit::SetCalls(edge, calls) => self.drawing().set_calls(edge, &calls),
             Edit::SetData(_, data) => self.data = data,
+            Edit::Refine(vertex, layer) => self.drawing().refine(vertex, layer),
+            Edit::InLayer(name, edit) => self.edit_layer(name, *edit),
             Edit::SaveLayout => {
                 self.saved_layout =
                     Arc::new(self.diagram.states.iter().map(|s| s.position).collect());
@@ -208,19 +227,25 @@ impl Document {
                 symbol.clone_from(to);
             }
         };
-        let diagram = self.drawing();
-        match role {
+        let rename_in = |diagram: &mut Diagram| match role {
             Role::Output => {
                 diagram.transitions.iter_mut().for_each(|t| rename(&mut t.output));
                 diagram.states.iter_mut().for_each(|state| rename(&mut state.output));
             }
             Role::Input => {
-                diagram.transitions.iter_mut().for_each(|t| rename(&mut t.input));
-                diagram.declared_inputs.iter_mut().for_each(rename);
-                let tests = self.sessions.iter_mut().flat_map(|s| Arc::make_mut(&mut s.tests));
-                for test in tests.filter(|test| test.inputs.contains(from)) {
-                    Arc::make_mut(&mut test.inputs).iter_mut().for_each(rename);
+                match diagram.kind {
+                    Kind::EventGraph => diagram.states.iter_mut().for_each(|s| rename(&mut s.name)),
+                    _ => diagram.transitions.iter_mut().for_each(|t| rename(&mut t.input)),
                 }
+                diagram.declared_inputs.iter_mut().for_each(rename);
+            }
+        };
+        rename_in(self.drawing());
+        self.drawing().layers.values_mut().for_each(|layer| rename_in(Arc::make_mut(layer)));
+        if role == Role::Input {
+            let tests = self.sessions.iter_mut().flat_map(|s| Arc::make_mut(&mut s.tests));
+            for test in tests.filter(|test| test.inputs.contains(from)) {
+                Arc::make_mut(&mut test.inputs).iter_mut().for_each(rename);
             }
         }
     }
@@ -228,7 +253,8 @@ impl Document {
 
 impl Diagram {
     fn add_fresh_state(&mut self, position: Option<Point>) {
-        let vertex = self.add_state(State { position, ..State::named(self.unused_name("s0")) });
+        let name = self.unused_name(if self.kind == Kind::EventGraph { "e1" } else { "s0" });
+        let vertex = self.add_state(State { position, ..State::named(name) });
         if self.states.len() == 1 {
             self.initial = Some(vertex);
         }
@@ -237,7 +263,9 @@ impl Diagram {
     fn redirect(&mut self, edges: &[EdgeId], new_arc: impl Fn(ArcId) -> ArcId) {
         for &edge in edges {
             let arc = new_arc(self[edge].arc());
-            (self[edge].from, self[edge].to) = (arc.from, arc.to);
+            if self.allows_arc(arc.from, arc.to) {
+                (self[edge].from, self[edge].to) = (arc.from, arc.to);
+            }
         }
         self.drop_unused_bends();
     }

@@ -1,11 +1,12 @@
 //! Parts of a diagram: removing them, lifting them out, and setting a copy back in.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
 use crate::core::Symbol;
-use crate::core::diagram::{ArcId, Diagram, Note, Point, State, Transition};
+use crate::core::diagram::{ArcId, Diagram, Kind, Note, Point, State, Transition};
 use crate::core::ids::{EdgeId, VertexId};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -89,19 +90,31 @@ impl Diagram {
     pub fn extract(&self, selection: &Selection) -> Self {
         let mut part = Self { declared_inputs: Vec::new(), ..self.clone() };
         part.retain_states(|vertex| selection.vertices.contains(&vertex), &BTreeSet::new());
+        let used = part.used_layer_names();
+        part.layers.retain(|name, _| used.contains(name));
         retain_indexed(&mut part.notes, |note| selection.notes.contains(&note));
         part
     }
 
     /// Adds a copy of `part`, moved by `offset`. Its states get fresh names where theirs are
-    /// taken, and its initial state counts only if there is none yet.
+    /// taken, and its initial state counts only if there is none yet. Events keep their names,
+    /// and come without an entry and an exit.
     pub fn insert(&mut self, part: &Self, offset: Point) {
+        let mut part = Cow::Borrowed(part);
+        let brackets = Selection::of_vertices(part.vertices().filter(|&v| part.is_bracket(v)));
+        if !brackets.is_empty() {
+            part.to_mut().remove(&brackets);
+        }
+        self.adopt_layers(&part);
         let first = self.states.len();
         let shifted = |vertex: VertexId| VertexId::new(first + vertex.index());
         let moved = |point: Point| Point { x: point.x + offset.x, y: point.y + offset.y };
         let mut taken: FxHashSet<_> = self.states.iter().map(|state| state.name.clone()).collect();
         for state in &part.states {
-            let name = unused_name(&state.name, &taken);
+            let name = match self.kind {
+                Kind::EventGraph => state.name.clone(),
+                _ => unused_name(&state.name, &taken),
+            };
             taken.insert(name.clone());
             self.add_state(State { name, position: state.position.map(moved), ..state.clone() });
         }

@@ -30,6 +30,7 @@ pub enum Conversion {
     MergeByName,
     ToMachine,
     Flatten,
+    FlattenEachOnce,
 }
 
 #[derive(Clone, Debug)]
@@ -40,7 +41,8 @@ pub struct Converted {
 }
 
 impl Conversion {
-    pub const ALL: [Self; 4] = [Self::ToGraph, Self::MergeByName, Self::ToMachine, Self::Flatten];
+    pub const ALL: [Self; 5] =
+        [Self::ToGraph, Self::MergeByName, Self::ToMachine, Self::Flatten, Self::FlattenEachOnce];
 
     /// As the command line spells it.
     pub fn name(self) -> &'static str {
@@ -49,6 +51,7 @@ impl Conversion {
             Self::MergeByName => "merged-esg",
             Self::ToMachine => "machine",
             Self::Flatten => "flat",
+            Self::FlattenEachOnce => "layer-by-layer",
         }
     }
 
@@ -58,6 +61,7 @@ impl Conversion {
             Self::MergeByName => "Merge Events by Name",
             Self::ToMachine => "Convert to Acceptor",
             Self::Flatten => "Flatten Layers",
+            Self::FlattenEachOnce => "Flatten Layer by Layer",
         }
     }
 
@@ -71,6 +75,9 @@ impl Conversion {
             }
             Self::ToMachine => "A deterministic acceptor of the same sequences as the event graph",
             Self::Flatten => "The same behaviour in one layer",
+            Self::FlattenEachOnce => {
+                "Each layer in full in one place only, for a model that is too large to flatten"
+            }
         }
     }
 
@@ -80,7 +87,9 @@ impl Conversion {
         match self {
             Self::ToGraph if is_graph => Some("This is an event graph already"),
             Self::ToMachine if !is_graph => Some("This is a machine already"),
-            Self::Flatten if !model.is_layered() => Some("Nothing is refined by a layer"),
+            Self::Flatten | Self::FlattenEachOnce if !model.is_layered() => {
+                Some("Nothing is refined by a layer")
+            }
             _ => None,
         }
     }
@@ -99,6 +108,10 @@ impl Conversion {
                     None => "Merging by name admits no more sequences here.".to_owned(),
                 });
                 graph
+            }
+            Self::FlattenEachOnce => {
+                notes.push("This is a part of the model: only the tests that it accepts hold for the whole.".to_owned());
+                model.flatten_each_once()?
             }
             Self::ToMachine if model.kind == Kind::EventGraph => to_machine(model)?,
             Self::ToMachine | Self::Flatten => model.flatten()?.diagram.into_owned(),

@@ -70,11 +70,13 @@ fn every_file_is_read_with_the_right_counts_or_refused_by_name() {
     for source in sources() {
         let file = &source["file"];
         let refusal = match &*source["type"] {
-            "jflap re" | "regular expression" => "regular expression",
+            // Their counts are checked with the other tests of event graphs.
+            "jflap re" | "regular expression" | "esg mxGraph" | "guitar efg" => {
+                assert_eq!(read(file).unwrap().diagram.kind.name(), "esg");
+                continue;
+            }
             "jflap pda" => "pushdown automaton",
             "jflap turing" => "Turing machine",
-            "esg mxGraph" => "event sequence graph",
-            "guitar efg" => "GUITAR",
             // Without colons, its parameters look just like tests.
             "pict" if file == "pict/word_font.txt" => "not a model",
             "pict" => "PICT",

@@ -189,7 +189,7 @@ fn other_things_are_refused_by_name() {
         ("m.jff", &*jflap("pda"), "a pushdown automaton"),
         ("m.xml", &jflap("turing"), "a Turing machine"),
         ("m.txt", &jflap("grammar"), "a grammar"),
-        ("m.jff", &jflap("re"), "a regular expression"),
+        ("m.jff", &jflap("re"), "no <expression>"),
         (
             "m.jflap",
             "<structure type='editor_panel'><structure type='pda'/></structure>",
@@ -205,7 +205,6 @@ fn other_things_are_refused_by_name() {
         ("m.xml", "<EFG/>", "GUITAR"),
         ("m.txt", "Size: 1, 2\nType: a, b", "PICT"),
         ("m.txt", "S -> aSb\nS -> c", "a grammar"),
-        ("m.txt", "(a+b)*c", "a regular expression"),
         ("m.ptf", "DEFAULT\na,b", "a test suite"),
         ("m.dot", " \n", "empty"),
     ] {
