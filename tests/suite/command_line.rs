@@ -10,10 +10,10 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 /// A folder with `four.mbug`, which has two sessions, and the partial machine `gaps.txt`.
-struct Folder(TempDir);
+pub struct Folder(TempDir);
 
 impl Folder {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
         let session =
             |name: &str, tests| Session { name: name.into(), tests, ..Session::default() };
@@ -25,7 +25,7 @@ impl Folder {
         folder
     }
 
-    fn put(&self, name: &str, text: &str) {
+    pub fn put(&self, name: &str, text: &str) {
         fs::write(self.0.path().join(name), text).unwrap();
     }
 
@@ -36,13 +36,13 @@ impl Folder {
     }
 
     /// The exit code, standard output and standard error.
-    fn call(&self, arguments: &str) -> (i32, String, String) {
+    pub fn call(&self, arguments: &str) -> (i32, String, String) {
         let output = self.command(arguments).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
     }
 
-    fn json(&self, arguments: &str) -> Value {
+    pub fn json(&self, arguments: &str) -> Value {
         serde_json::from_str(&self.call(arguments).1).unwrap()
     }
 }

@@ -4,6 +4,7 @@ mod command_line;
 mod event_graphs;
 mod executing;
 mod formats;
+mod judging;
 mod pictures;
 
 use std::path::PathBuf;

@@ -178,10 +178,18 @@ impl<'a> Case<'a> {
         search::faulty_implementation(prover, &vec![true; model.state_count()], bound, &meter)
     }
 
-    /// A mutant of the model that survives, or else a fault hidden in extra states.
+    /// A witness made from the model as drawn if possible, or else from its minimal form, which
+    /// leaves more states to spare.
     fn simple_witness(&self) -> Result<Option<Witness>, Cancelled> {
-        let as_drawn = self.minimal.reachable <= self.bound;
-        let model = if as_drawn { self.machine } else { &self.minimal.machine };
+        let minimal = &self.minimal.machine;
+        match self.edit_of(self.machine)? {
+            None if minimal.state_count() < self.minimal.reachable => self.edit_of(minimal),
+            found => Ok(found),
+        }
+    }
+
+    /// A mutant of `model` that survives, or else a fault hidden in extra states.
+    fn edit_of(&self, model: &'a Machine) -> Result<Option<Witness>, Cancelled> {
         let Some(spare) = self.bound.checked_sub(model.reachable().len()) else { return Ok(None) };
         let fits = |mutant: Mutant| {
             let mutated = mutant.over(model);
@@ -192,7 +200,8 @@ impl<'a> Case<'a> {
             let counterparts = model.states().map(Some).collect();
             let suspect = self.redrawn(Suspect::of(model, &mutant.over(model), counterparts));
             let witness = Witness::confirm(&suspect, self.suite, self.bound);
-            return Ok(Some(witness.with_fault(mutant.describe(model))));
+            let is_drawn = std::ptr::eq(model, self.machine);
+            return Ok(Some(witness.with_fault(is_drawn.then(|| mutant.describe(model)))));
         }
         let suspect = detour::hidden_fault(model, self.suite, spare);
         Ok(suspect.map(|suspect| self.confirm_polished(suspect)))

@@ -69,6 +69,19 @@ fn a_huge_bound_needs_few_extra_states() {
 }
 
 #[test]
+fn equivalent_states_leave_room_for_a_hidden_fault() {
+    let mut rng = Rng::with_seed(1);
+    let model = RandomModel::mealy(60, 2, 1).draw(&mut rng);
+    let machine = Machine::compile(&model).unwrap();
+    let walk = |_| Test::new((0..100).filter_map(|_| rng.choice(machine.input_symbols())));
+    let tests = (0..100).map(walk).collect_vec();
+    match verdict_within(&machine, &tests, Bound::default(), Budget { steps: 0 }) {
+        Verdict::Incomplete(witness) => assert_is_witness(&witness, &model, &tests, 60),
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
 fn without_budget_a_hard_case_is_unknown() {
     let machine = Machine::compile(&four()).unwrap();
     let (tests, budget) = (suite(FOUR_SUITES[7].tests), Budget { steps: 10 });

@@ -67,8 +67,8 @@ impl Witness {
         Self { unplaced, counterparts, initial, rows, fault: None, exposed_by, expected, actual }
     }
 
-    pub(super) fn with_fault(self, fault: String) -> Self {
-        Self { fault: Some(fault), ..self }
+    pub(super) fn with_fault(self, fault: Option<String>) -> Self {
+        Self { fault, ..self }
     }
 
     pub fn state_count(&self) -> usize {

@@ -38,7 +38,7 @@ pub(super) fn survivors(
     let mut analysis = analysis.clone();
     while analysis.counts().alive > 0 {
         hunt.kill_all(analysis.alive_samples(), monitor)?;
-        analysis = job.analyse(&tree_of(machine, &hunt.words), monitor)?;
+        analysis = analysis.after_adding(&tree_of(machine, &hunt.words), monitor)?;
     }
     let old: FxHashSet<_> = fixed.iter().collect();
     let added = hunt.words.into_iter().filter(|word| !old.contains(word)).collect();

@@ -127,7 +127,7 @@ pub fn extend(job: Job, until: Until, monitor: &Monitor) -> Result<Improved, Imp
     let tree = TestTree::of_tests(machine, &tests);
     Ok(Improved {
         before: job.figures(&given, &analysis),
-        after: job.figures(&tree, &job.analyse(&tree, monitor)?),
+        after: job.figures(&tree, &analysis.after_adding(&tree, monitor)?),
         complete_up_to: (until == Until::Complete).then(|| job.most_states()),
         tests,
     })

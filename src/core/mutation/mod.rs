@@ -82,6 +82,17 @@ pub fn analyse(
     monitor: &Monitor,
 ) -> Result<Analysis, MutationError> {
     let operators = operators.within(machine.drawn_kind());
+    judge(machine, suite, operators, None, monitor)
+}
+
+/// Only the mutants that are alive in `earlier`, an analysis of a part of `suite`, are run.
+fn judge(
+    machine: &Machine,
+    suite: &TestTree,
+    operators: Operators,
+    earlier: Option<&Analysis>,
+    monitor: &Monitor,
+) -> Result<Analysis, MutationError> {
     let site = |state| Site::new(machine, state, operators);
     let mut total = 0;
     for site in machine.states().map(site) {
@@ -97,8 +108,12 @@ pub fn analyse(
         let (site, mut blocks) = (site(state), Vec::new());
         for operator in operators.iter() {
             let (mut fates, mut alive) = (Fates::default(), vec![0; machine.column_count()]);
+            let known = earlier.and_then(|earlier| earlier.fates_of(operator, state));
             site.mutants(operator).try_for_each(|mutant| {
-                fates.push(if equivalence.is_plain(mutant) {
+                let settled = known.map(|known| known.get(fates.counts.total));
+                fates.push(if let Some(fate @ (Fate::Dead | Fate::Equivalent)) = settled {
+                    fate
+                } else if equivalence.is_plain(mutant) {
                     Fate::Equivalent
                 } else if trace.kills(mutant, &mut follower) {
                     Fate::Dead
@@ -171,6 +186,16 @@ impl Analysis {
     /// The machine that the mutants were made from.
     pub fn machine(&self) -> &Machine {
         &self.machine
+    }
+
+    /// The analysis of `suite`, which holds all the tests that were analysed and more.
+    pub fn after_adding(&self, suite: &TestTree, monitor: &Monitor) -> Result<Self, MutationError> {
+        judge(&self.machine, suite, self.operators, Some(self), monitor)
+    }
+
+    fn fates_of(&self, operator: Operator, state: StateId) -> Option<&Fates> {
+        let key = |block: &Block| (block.operator, block.state);
+        Some(&self.blocks[self.blocks.binary_search_by_key(&(operator, state), key).ok()?].fates)
     }
 
     /// The chosen operators that apply to this kind of model.
