@@ -1,5 +1,6 @@
 //! Mutation analysis, n-Complete, Extend and Reduce on real models.
 
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 use fastrand::Rng;
@@ -7,7 +8,7 @@ use mealybug::core::completeness::{self, Budget, Verdict};
 use mealybug::core::diagram::Diagram;
 use mealybug::core::document::{Bound, Test};
 use mealybug::core::generate::{self, Method, Options};
-use mealybug::core::improve::{self, Job, Keep};
+use mealybug::core::improve::{self, Job, Keep, Until};
 use mealybug::core::machine::Machine;
 use mealybug::core::monitor::Monitor;
 use mealybug::core::mutation::{self, Operators};
@@ -41,6 +42,11 @@ impl Model {
         generate::generate(&self.machine, method, &options, &Monitor::default())
             .ok()
             .map(|g| g.tree)
+    }
+
+    fn job<'a>(&'a self, tests: &'a [Test]) -> Job<'a> {
+        let Self { diagram, machine, .. } = self;
+        Job { diagram, machine, tests, operators: Operators::ALL, bound: Bound::default() }
     }
 
     fn verdict(&self, suite: &TestTree, extra_states: u32) -> Verdict {
@@ -130,7 +136,7 @@ pub fn proofs() {
 /// Complete suites less 1, 2, 5 and 20 random tests.
 pub fn damaged() {
     let mut rng = Rng::with_seed(1);
-    let mut verdicts = std::collections::BTreeMap::new();
+    let mut verdicts = BTreeMap::new();
     for model in protocols() {
         for method in complete_methods() {
             let Some(suite) = model.suite(method, 0) else { continue };
@@ -155,16 +161,34 @@ pub fn damaged() {
     println!("{verdicts:?}");
 }
 
+/// Suites that kill every mutant without being built to be complete, which are the hardest.
+pub fn hard() {
+    let mut verdicts = BTreeMap::new();
+    for model in protocols() {
+        let (name, machine) = (&model.name, &model.machine);
+        let w = model.suite(Method::W, 0).unwrap().to_tests(machine);
+        let extended = improve::extend(model.job(&[]), Until::Killed, &Monitor::default());
+        let reduced = improve::reduce(model.job(&w), Keep::Score, &Monitor::default());
+        for (origin, suite) in [("extended", extended), ("reduced", reduced)] {
+            let start = Instant::now();
+            let verdict =
+                model.verdict(&TestTree::of_tests(machine, &suite.unwrap().tests), 0).name();
+            println!("{name}, {origin}: {verdict}, {:.1?}", start.elapsed());
+            *verdicts.entry(verdict).or_insert(0) += 1;
+        }
+    }
+    println!("{verdicts:?}");
+}
+
 /// W suites, reduced so that they stay complete.
 pub fn reduce() {
     let mut logs = Vec::new();
     for model in protocols() {
-        let Model { name, diagram, machine } = &model;
+        let (name, machine) = (&model.name, &model.machine);
         let tests = &model.suite(Method::W, 0).unwrap().to_tests(machine);
-        let job =
-            Job { diagram, machine, tests, operators: Operators::ALL, bound: Bound::default() };
         let start = Instant::now();
-        let reduced = improve::reduce(job, Keep::Complete, &Monitor::default()).unwrap();
+        let reduced =
+            improve::reduce(model.job(tests), Keep::Complete, &Monitor::default()).unwrap();
         let (before, after, time) = (reduced.before.cost, reduced.after.cost, start.elapsed());
         assert_eq!(
             model.verdict(&TestTree::of_tests(machine, &reduced.tests), 0),

@@ -20,6 +20,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("mutants", judging::mutants),
     ("proofs", judging::proofs),
     ("damaged", judging::damaged),
+    ("hard", judging::hard),
     ("reduce", judging::reduce),
     ("formats", formats::run),
 ];

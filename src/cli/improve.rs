@@ -3,8 +3,9 @@
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 
-use super::context::{BoundArgs, Context, ModelAndSuite, SuiteOutput};
-use super::mutants::{OperatorArgs, counts_json};
+use super::context::{Context, SuiteOutput};
+use super::judged::JudgedSuite;
+use super::mutants::counts_json;
 use super::{Outcome, Verdict};
 use crate::core::improve::{self, Figures, ImproveError, Improved, Job, Keep, Until};
 use crate::core::monitor::Monitor;
@@ -33,11 +34,7 @@ pub struct Reduce {
 #[derive(Args)]
 struct Common {
     #[command(flatten)]
-    files: ModelAndSuite,
-    #[command(flatten)]
-    bound: BoundArgs,
-    #[command(flatten)]
-    operators: OperatorArgs,
+    suite: JudgedSuite,
     #[command(flatten)]
     output: SuiteOutput,
 }
@@ -87,13 +84,13 @@ impl Common {
         context: &mut Context,
         improve: impl FnOnce(Job) -> Result<Improved, ImproveError>,
     ) -> Outcome {
-        let (document, machine, session) = context.load(&self.files)?;
+        let (document, machine, session) = self.suite.load(context)?;
         let improved = improve(Job {
             diagram: &document.diagram,
             machine: &machine,
             tests: &session.tests,
-            operators: self.operators.or(session.operators)?,
-            bound: self.bound.or(session.bound),
+            operators: session.operators,
+            bound: session.bound,
         });
         let Improved { tests, before, after, complete_up_to } = match improved {
             Ok(improved) => improved,

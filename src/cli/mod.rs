@@ -11,6 +11,7 @@ mod execute;
 mod export;
 mod generate;
 mod improve;
+mod judged;
 mod mutants;
 mod own_mutants;
 mod report;

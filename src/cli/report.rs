@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
-use super::context::{BoundArgs, Context, ModelAndSuite};
-use super::mutants::{OperatorArgs, counts_json};
+use super::context::Context;
+use super::judged::JudgedSuite;
+use super::mutants::counts_json;
 use super::{Outcome, Verdict};
 use crate::core::monitor::Monitor;
 use crate::formats::{self, report};
@@ -16,11 +17,7 @@ use crate::formats::{self, report};
 #[derive(Args)]
 pub struct Report {
     #[command(flatten)]
-    files: ModelAndSuite,
-    #[command(flatten)]
-    bound: BoundArgs,
-    #[command(flatten)]
-    operators: OperatorArgs,
+    suite: JudgedSuite,
     /// The page to write (.html)
     #[arg(long, short, value_name = "FILE", value_parser = parse_page_path)]
     output: PathBuf,
@@ -36,12 +33,10 @@ pub fn parse_page_path(text: &str) -> Result<PathBuf, &'static str> {
 
 impl Report {
     pub fn run(self, context: &mut Context) -> Outcome {
-        let (document, machine, mut session) = context.load(&self.files)?;
-        session.bound = self.bound.or(session.bound);
-        session.operators = self.operators.or(session.operators)?;
+        let (document, machine, session) = self.suite.load(context)?;
         let report =
             report::Report::new(&document.diagram, &machine, &session, &Monitor::default())?;
-        let title = self.files.title(&session);
+        let title = self.suite.files.title(&session);
         formats::write_file(&self.output, report.to_html(&title, &context.options.separator))?;
         let counts = report.analysis.counts();
         if context.options.json {

@@ -1,9 +1,9 @@
 //! Whether an implementation answers as its model does: on one test, or on every sequence.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::diagram::{Kind, Undefined};
-use super::ids::{InputId, StateId};
+use super::ids::{InputId, OutputId, StateId};
 use super::machine::{Machine, Step};
 
 /// A deterministic machine over the columns and output ids of some model.
@@ -20,6 +20,48 @@ impl Implementation for Machine {
     #[inline]
     fn step(&self, state: StateId, input: InputId) -> Step {
         self.step(state, input)
+    }
+}
+
+/// An output that the model never gives.
+pub const FOREIGN: OutputId = OutputId(u32::MAX);
+
+/// A machine that takes the columns of a model, and answers with its output ids.
+pub struct Translated<'a> {
+    machine: &'a Machine,
+    columns: Vec<Option<InputId>>,
+    outputs: Vec<OutputId>,
+}
+
+impl<'a> Translated<'a> {
+    pub fn new(model: &Machine, machine: &'a Machine) -> Self {
+        let inputs = model.input_symbols().iter().map(|symbol| machine.input_id(symbol));
+        let known: FxHashMap<_, _> =
+            model.outputs().map(|id| (model.output_symbol(id), id)).collect();
+        let output = |id| match machine.output_symbol(id) {
+            None => id,
+            symbol => known.get(&symbol).copied().unwrap_or(FOREIGN),
+        };
+        Self {
+            machine,
+            columns: inputs.chain([machine.probe()]).collect(),
+            outputs: OutputId::range(machine.output_id_count()).map(output).collect(),
+        }
+    }
+}
+
+impl Implementation for Translated<'_> {
+    fn initial(&self) -> StateId {
+        self.machine.initial()
+    }
+
+    fn step(&self, state: StateId, input: InputId) -> Step {
+        let mut step = match self.columns[input.index()] {
+            Some(column) => self.machine.step(state, column),
+            None => Step::undefined(self.machine.undefined(), state),
+        };
+        step.output = self.outputs[step.output.index()];
+        step
     }
 }
 
@@ -55,7 +97,7 @@ pub fn shows_all(model: &Machine) -> bool {
 
 /// Whether a Moore machine and `implementation` show different outputs at reset.
 pub fn differs_at_reset(model: &Machine, implementation: &impl Implementation) -> bool {
-    model.probe().filter(|_| model.kind() == Kind::Moore).is_some_and(|probe| {
+    model.moore_probe().is_some_and(|probe| {
         model.step(model.initial(), probe) != implementation.step(implementation.initial(), probe)
     })
 }

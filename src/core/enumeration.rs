@@ -1,6 +1,6 @@
 //! The naive reference for completeness: tries every small implementation.
 
-use super::conformance::{Implementation, shortest_failure};
+use super::conformance::{FOREIGN, Implementation, shortest_failure};
 use super::diagram::{Kind, Undefined};
 use super::document::Test;
 use super::ids::{InputId, NodeId, OutputId, StateId};
@@ -24,7 +24,7 @@ impl Implementation for Sketch<'_> {
     fn step(&self, state: StateId, input: InputId) -> Step {
         self.table[self.model.cell(state, input)].unwrap_or_else(|| match self.is_mute() {
             true => Step::to(state, OutputId::EMPTY),
-            false => Step::last(OutputId(u32::MAX)),
+            false => Step::last(FOREIGN),
         })
     }
 }
@@ -54,7 +54,7 @@ impl Sketch<'_> {
 
     /// A step of a Moore machine answers its target's output, unless it stays and is ignored.
     fn shows(&self, from: StateId, step: Step) -> Option<Demand> {
-        let probe = self.model.probe().filter(|_| self.model.kind() == Kind::Moore)?;
+        let probe = self.model.moore_probe()?;
         let is_ignored = step == Step::undefined(self.model.undefined(), from);
         let demand = (step.target()?, probe, Step::last(step.output), TestTree::ROOT);
         (!is_ignored).then_some(demand)

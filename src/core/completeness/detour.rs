@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::suspect::{FOREIGN, Suspect};
-use crate::core::conformance::observable;
+use super::suspect::Suspect;
+use crate::core::conformance::{FOREIGN, observable};
 use crate::core::groups::Groups;
 use crate::core::ids::{InputId, NodeId, OutputId, StateId};
 use crate::core::machine::{Machine, Step};

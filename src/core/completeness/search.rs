@@ -14,7 +14,6 @@ use super::solver::Solver;
 use super::suspect::Suspect;
 use super::unknown::{Choice, Unknown, literal_of};
 use crate::core::conformance::{Implementation, Pair, observable};
-use crate::core::diagram::Kind;
 use crate::core::ids::{InputId, StateId};
 use crate::core::machine::Machine;
 use crate::core::prover::{Place, Prover};
@@ -123,7 +122,7 @@ impl<'p, 'a> Search<'p, 'a> {
 
     fn shows_reset_output(&mut self, own: StateId) -> Option<Lit> {
         let model = self.prover.machine();
-        let probe = model.probe().filter(|_| model.kind() == Kind::Moore)?;
+        let probe = model.moore_probe()?;
         Some(self.unknown.answers(own, probe, model.step(model.initial(), probe).output))
     }
 

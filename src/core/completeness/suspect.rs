@@ -5,14 +5,10 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use crate::core::conformance::{self, Implementation, Pair};
-use crate::core::diagram::Kind;
+use crate::core::conformance::{self, FOREIGN, Implementation, Pair};
 use crate::core::ids::{InputId, OutputId, StateId};
 use crate::core::machine::{Machine, Step};
 use crate::core::test_tree::TestTree;
-
-/// An output that the model never gives.
-pub(super) const FOREIGN: OutputId = OutputId(u32::MAX);
 
 /// How many steps of the suite may be run to bring a witness closer to the model.
 const POLISH_STEPS: usize = 20_000_000;
@@ -72,7 +68,7 @@ impl<'a> Suspect<'a> {
 
     /// A transition to `target`. In a Moore machine that state decides the output.
     pub fn transition(&self, target: StateId, output: OutputId) -> Step {
-        let probe = self.model.probe().filter(|_| self.model.kind() == Kind::Moore);
+        let probe = self.model.moore_probe();
         Step::to(target, probe.map_or(output, |probe| self.step(target, probe).output))
     }
 

@@ -62,6 +62,15 @@ fn a_surviving_mutant_is_the_witness_and_is_placed_like_the_model() {
 }
 
 #[test]
+fn a_lost_output_does_not_read_like_one_named_empty() {
+    let machine = Machine::compile(&samples::mealy(&[("p", "a", "Empty", "p")])).unwrap();
+    let Verdict::Incomplete(witness) = verdict(&machine, &[], 1) else {
+        panic!("nothing is tested")
+    };
+    assert_eq!([witness.expected, witness.actual], [["Empty"], ["(Empty)"]]);
+}
+
+#[test]
 fn a_huge_bound_needs_few_extra_states() {
     let machine = Machine::compile(&four()).unwrap();
     let verdict = verdict(&machine, &suite(FOUR_SUITES[0].tests), 4_000_000_000);

@@ -6,8 +6,7 @@ use std::rc::Rc;
 use batsat::Lit;
 
 use super::solver::Solver;
-use super::suspect::FOREIGN;
-use crate::core::conformance::Implementation;
+use crate::core::conformance::{FOREIGN, Implementation};
 use crate::core::diagram::{Kind, Undefined};
 use crate::core::ids::{InputId, OutputId, StateId};
 use crate::core::machine::{Machine, Step};
@@ -85,7 +84,7 @@ impl<'a> Unknown<'a> {
         self.cells[cell].outputs.push((output, answers));
         if !is_probe {
             let target = self.target(state, input);
-            if let Some(probe) = model.probe().filter(|_| model.kind() == Kind::Moore) {
+            if let Some(probe) = model.moore_probe() {
                 let absent = self.absent(state, input, &target);
                 let if_absent = Step::undefined(model.undefined(), state).output == output;
                 self.solver.require([!absent, if if_absent { answers } else { !answers }]);
@@ -145,7 +144,7 @@ impl Implementation for Solution<'_> {
         match &cell.target {
             Some(target) if !is_absent && output != Some(OutputId::REFUSED) => {
                 let target = self.unknown.chosen(target);
-                let probe = model.probe().filter(|_| model.kind() == Kind::Moore);
+                let probe = model.moore_probe();
                 let shown = probe.map(|probe| self.step(target, probe).output);
                 Step::to(target, shown.or(output).unwrap_or(FOREIGN))
             }

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::suspect::{FOREIGN, Suspect};
+use super::suspect::Suspect;
 use crate::core::Symbol;
-use crate::core::conformance::{self, Implementation};
+use crate::core::conformance::{self, FOREIGN, Implementation, Translated};
 use crate::core::diagram::{ArcId, Diagram, Kind, State};
 use crate::core::difference::Difference;
 use crate::core::document::Test;
@@ -53,12 +53,12 @@ impl Witness {
         let columns = conformance::shortest_failure(model, &rerun).expect("a witness is faulty");
         let exposed_by = Test::new(model.spell(&columns));
         let [expected, actual] = [model, &compiled].map(|machine| {
-            let probe = model.probe().filter(|_| model.kind() == Kind::Moore);
+            let probe = model.moore_probe();
             let mut state = machine.initial();
             let mut answer = |input| {
                 let step = machine.step(state, input);
                 state = step.target().unwrap_or(state);
-                machine.output_text(step.output).to_owned()
+                answer_text(model, machine, step.output)
             };
             probe.into_iter().chain(columns.iter().copied()).map(&mut answer).collect()
         });
@@ -109,6 +109,17 @@ impl Witness {
             &self.unplaced,
             &self.counterparts,
         )
+    }
+}
+
+/// An answer of `machine`. Learned models often have an output named `Empty`, which the lack of an
+/// output must not read like.
+fn answer_text(model: &Machine, machine: &Machine, output: OutputId) -> String {
+    let text = machine.output_text(output);
+    let is_taken = || model.outputs().any(|symbol| model.output_text(symbol) == text);
+    match machine.output_symbol(output) {
+        None if is_taken() => format!("({text})"),
+        _ => text.to_owned(),
     }
 }
 
@@ -170,39 +181,4 @@ fn unused_names<'a>(
     let taken = taken.filter(|name| name.starts_with(stem)).collect_vec();
     let names = std::iter::once(stem.into()).chain((2..).map(move |n| format!("{stem}{n}").into()));
     names.filter(move |name: &Symbol| !taken.contains(&name))
-}
-
-/// A machine over the model's inputs, with its outputs numbered as the model's are.
-struct Translated<'a> {
-    machine: &'a Machine,
-    outputs: Vec<OutputId>,
-}
-
-impl<'a> Translated<'a> {
-    fn new(model: &Machine, machine: &'a Machine) -> Self {
-        assert_eq!(model.input_symbols(), machine.input_symbols());
-        let known = model.outputs().collect_vec();
-        let translate = |output| match machine.output_symbol(output) {
-            None => output,
-            symbol => known
-                .binary_search_by_key(&symbol, |&known| model.output_symbol(known))
-                .map_or(FOREIGN, |index| known[index]),
-        };
-        Self {
-            machine,
-            outputs: OutputId::range(machine.output_id_count()).map(translate).collect(),
-        }
-    }
-}
-
-impl Implementation for Translated<'_> {
-    fn initial(&self) -> StateId {
-        self.machine.initial()
-    }
-
-    fn step(&self, state: StateId, input: InputId) -> Step {
-        let mut step = self.machine.step(state, input);
-        step.output = self.outputs[step.output.index()];
-        step
-    }
 }

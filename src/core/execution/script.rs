@@ -66,7 +66,7 @@ impl Answer {
 }
 
 pub(super) fn reset_output(machine: &Machine, implementation: &impl Implementation) -> OutputId {
-    let probe = machine.shown(machine.initial()).and(machine.probe());
+    let probe = machine.moore_probe();
     probe.map_or(OutputId::EMPTY, |it| implementation.step(implementation.initial(), it).output)
 }
 

@@ -78,7 +78,7 @@ pub fn generate(
     monitor: &Monitor,
 ) -> Result<Generated, GenerateError> {
     let mut generated = method.run(machine, options, monitor)?;
-    if let Some(probe) = machine.probe().filter(|_| machine.shown(machine.initial()).is_some()) {
+    if let Some(probe) = machine.moore_probe() {
         generated.tree.add_child(TestTree::ROOT, probe);
     }
     let mut unreachable = vec![true; machine.state_count()];

@@ -196,7 +196,7 @@ fn words_of(machine: &Machine, suite: &TestTree) -> Vec<Word> {
 }
 
 fn tree_of<'a>(machine: &Machine, words: impl IntoIterator<Item = &'a Word>) -> TestTree {
-    let at_reset = machine.shown(machine.initial()).and(machine.probe());
+    let at_reset = machine.moore_probe();
     let mut tree = TestTree::default();
     for word in words {
         tree.extend(TestTree::ROOT, at_reset);

@@ -256,11 +256,16 @@ impl Machine {
         self.inputs().zip(self.row(state)).filter_map(|(input, step)| Some((input, step.target()?)))
     }
 
+    /// A Moore machine's probe, which a test observes at reset.
+    #[inline]
+    pub fn moore_probe(&self) -> Option<InputId> {
+        self.probe().filter(|_| self.kind == Kind::Moore)
+    }
+
     /// What a test sees of `state` merely by being there: a Moore machine's output.
     #[inline]
     pub fn shown(&self, state: StateId) -> Option<OutputId> {
-        let probe = self.probe().filter(|_| self.kind == Kind::Moore)?;
-        Some(self.step(state, probe).output)
+        self.moore_probe().map(|probe| self.step(state, probe).output)
     }
 
     /// The states that some sequence reaches, breadth first from the initial one.

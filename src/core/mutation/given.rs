@@ -1,14 +1,12 @@
 //! Faulty models that the user made, scored as mutants are.
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
 use super::{Counts, Fate};
-use crate::core::conformance::{self, Implementation};
+use crate::core::conformance::{self, Translated};
 use crate::core::diagram::{Diagram, Kind};
 use crate::core::document::Test;
-use crate::core::ids::{InputId, OutputId, StateId};
-use crate::core::machine::{CompileError, Machine, Step};
+use crate::core::machine::{CompileError, Machine};
 use crate::core::notation::Separator;
 use crate::core::words::counted;
 
@@ -69,45 +67,5 @@ impl Judged {
     pub fn counts(&self) -> Counts {
         let [dead, alive, equivalent] = Fate::ALL.map(|fate| usize::from(fate == self.fate));
         Counts { total: 1, dead, alive, equivalent }
-    }
-}
-
-/// A machine that takes the columns of a model, and answers with its output ids.
-struct Translated<'a> {
-    machine: &'a Machine,
-    columns: Vec<Option<InputId>>,
-    outputs: Vec<OutputId>,
-}
-
-impl<'a> Translated<'a> {
-    fn new(model: &Machine, machine: &'a Machine) -> Self {
-        let inputs = model.input_symbols().iter().map(|symbol| machine.input_id(symbol));
-        let known: FxHashMap<_, _> =
-            model.outputs().map(|id| (model.output_symbol(id), id)).collect();
-        let foreign = OutputId::new(model.output_id_count());
-        let output = |id| match machine.output_symbol(id) {
-            None => id,
-            symbol => known.get(&symbol).copied().unwrap_or(foreign),
-        };
-        Self {
-            machine,
-            columns: inputs.chain([machine.probe()]).collect(),
-            outputs: OutputId::range(machine.output_id_count()).map(output).collect(),
-        }
-    }
-}
-
-impl Implementation for Translated<'_> {
-    fn initial(&self) -> StateId {
-        self.machine.initial()
-    }
-
-    fn step(&self, state: StateId, input: InputId) -> Step {
-        let mut step = match self.columns[input.index()] {
-            Some(column) => self.machine.step(state, column),
-            None => Step::undefined(self.machine.undefined(), state),
-        };
-        step.output = self.outputs[step.output.index()];
-        step
     }
 }

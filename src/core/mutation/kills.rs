@@ -115,7 +115,7 @@ fn running_costs(machine: &Machine, words: &[Vec<InputId>]) -> Vec<u64> {
             (node, shared) = (child, shared + 1);
         }
         let inputs = word.iter().filter(|&&input| Some(input) != machine.probe()).count();
-        if cost == 0 && (!word.is_empty() || machine.shown(machine.initial()).is_some()) {
+        if cost == 0 && (!word.is_empty() || machine.moore_probe().is_some()) {
             cost = inputs + 1;
         } else if shared < word.len() {
             cost += if tree.is_leaf(node) { inputs - shared } else { inputs + 1 };

@@ -5,7 +5,6 @@ use itertools::Itertools;
 use super::Operator;
 use super::graph::{GraphChange, Subsets};
 use crate::core::conformance::{self, Implementation};
-use crate::core::diagram::Kind;
 use crate::core::document::Test;
 use crate::core::ids::{InputId, OutputId, StateId};
 use crate::core::machine::{Machine, Step};
@@ -235,10 +234,8 @@ impl Implementation for Mutated<'_> {
                 OutputId::ACCEPT => answering(OutputId::REJECT),
                 _ => answering(OutputId::ACCEPT),
             },
-            Change::Retarget(changed, to) if input == changed => match machine.probe() {
-                Some(probe) if machine.kind() == Kind::Moore => {
-                    Step::to(to, machine.step(to, probe).output)
-                }
+            Change::Retarget(changed, to) if input == changed => match machine.moore_probe() {
+                Some(probe) => Step::to(to, machine.step(to, probe).output),
                 _ => Step::to(to, step.output),
             },
             Change::Output(changed, output) if input == changed => answering(output),

@@ -4,7 +4,6 @@ use itertools::Itertools;
 
 use super::mutant::{Change, Mutant};
 use super::{Operator, Operators, graph};
-use crate::core::diagram::Kind;
 use crate::core::ids::{InputId, OutputId, StateId};
 use crate::core::machine::Machine;
 
@@ -163,8 +162,8 @@ impl<'a> Site<'a> {
     /// The output of each transition, or in a Moore machine that of the state.
     fn outputs(&self) -> Vec<(Option<InputId>, OutputId)> {
         let output = |input| self.machine.step(self.state, input).output;
-        match self.machine.probe() {
-            Some(probe) if self.machine.kind() == Kind::Moore => vec![(None, output(probe))],
+        match self.machine.moore_probe() {
+            Some(probe) => vec![(None, output(probe))],
             _ => self.drawn.iter().map(|&input| (Some(input), output(input))).collect(),
         }
     }

@@ -41,7 +41,7 @@ impl<'a> Trace<'a> {
     pub fn of_tree(machine: &'a Machine, tree: &TestTree) -> Self {
         let mut steps: Vec<Visit> = Vec::with_capacity(tree.node_count());
         // Any test of a Moore machine shows its output at reset, and its other probes show nothing.
-        let at_reset = machine.shown(machine.initial()).and(machine.probe());
+        let at_reset = machine.moore_probe();
         steps.extend(at_reset.filter(|_| tree.node_count() > 1).map(|input| {
             let from = machine.initial();
             Visit { from, input, expected: machine.step(from, input), end: 1 }
@@ -68,7 +68,7 @@ impl<'a> Trace<'a> {
 
     /// Keeps tests apart and in order, and also returns the positions of each one's columns.
     pub fn of_words(machine: &'a Machine, words: &[Vec<InputId>]) -> (Self, Vec<Range<u32>>) {
-        let at_reset = machine.shown(machine.initial()).and(machine.probe());
+        let at_reset = machine.moore_probe();
         let mut steps = Vec::new();
         let mut add = |columns: &[InputId]| {
             let (start, end) = (steps.len() as u32, (steps.len() + columns.len()) as u32);

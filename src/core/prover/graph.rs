@@ -145,8 +145,7 @@ impl<'a> Prover<'a> {
     /// For implementations with the states of `machine`, which should be minimal, and
     /// `extra_states` more.
     pub fn new(machine: &'a Machine, extra_states: usize) -> Self {
-        let probe = machine.probe().filter(|_| machine.kind() == Kind::Moore);
-        let shown = probe.map(|probe| machine.step(machine.initial(), probe).output);
+        let shown = machine.shown(machine.initial());
         let root = Node {
             state: machine.initial(),
             input: InputId(0),

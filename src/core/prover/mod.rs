@@ -25,7 +25,6 @@ mod tests;
 pub use graph::{Checkpoint, Place, Prover};
 
 use super::conformance::observable;
-use super::diagram::Kind;
 use super::ids::{InputId, NodeId, StateId};
 use super::monitor::{Cancelled, Monitor};
 use super::test_tree::TestTree;
@@ -148,10 +147,8 @@ impl Prover<'_> {
         if let Some(state) = machine.states().find(|&state| self.basis(state).is_none()) {
             return Some(Gap::NoBasis(state));
         }
-        match machine.probe() {
-            Some(probe) if machine.kind() == Kind::Moore && !self.saw_reset() => {
-                Some(Gap::Untested(Place::ROOT, probe))
-            }
+        match machine.moore_probe() {
+            Some(probe) if !self.saw_reset() => Some(Gap::Untested(Place::ROOT, probe)),
             _ => self.gap_after(Place::ROOT, None),
         }
     }

@@ -1,0 +1,29 @@
+//! What the commands that judge a suite by both its mutants and its bound share.
+
+use clap::Args;
+
+use super::Failure;
+use super::context::{BoundArgs, Context, ModelAndSuite};
+use super::mutants::OperatorArgs;
+use crate::core::document::{Document, Session};
+use crate::core::machine::Machine;
+
+#[derive(Args)]
+pub struct JudgedSuite {
+    #[command(flatten)]
+    pub files: ModelAndSuite,
+    #[command(flatten)]
+    bound: BoundArgs,
+    #[command(flatten)]
+    operators: OperatorArgs,
+}
+
+impl JudgedSuite {
+    /// The session comes with the choices that were asked for in place of its own.
+    pub fn load(&self, context: &Context) -> Result<(Document, Machine, Session), Failure> {
+        let (document, machine, session) = context.load(&self.files)?;
+        let (bound, operators) =
+            (self.bound.or(session.bound), self.operators.or(session.operators)?);
+        Ok((document, machine, Session { bound, operators, ..session }))
+    }
+}
