@@ -1,5 +1,7 @@
 //! Mealybug: a workbench for testing with finite state machines.
 
+#[cfg(feature = "gui")]
+pub mod app;
 pub mod cli;
 pub mod core;
 pub mod drawing;

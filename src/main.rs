@@ -10,6 +10,17 @@ fn main() -> ExitCode {
     }
 }
 
+#[cfg(feature = "gui")]
+fn open_window(file: Option<PathBuf>) -> ExitCode {
+    match mealybug::app::run(file) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            cli::fail(format!("cannot open the window: {error}; --help lists the commands"))
+        }
+    }
+}
+
+#[cfg(not(feature = "gui"))]
 fn open_window(_: Option<PathBuf>) -> ExitCode {
     cli::fail("this build has no window, since the `gui` feature is off; --help lists the commands")
 }

@@ -90,6 +90,18 @@ impl Run {
         self.steps.iter().map(|taken| taken.step.output)
     }
 
+    /// Whether the model may stop where the test ends, as an answer.
+    pub fn verdict(&self) -> Option<OutputId> {
+        self.accepted.map(|accepted| if accepted { OutputId::ACCEPT } else { OutputId::REJECT })
+    }
+
+    /// All that is observed, as people read it. An acceptor without outputs shows only how it ended.
+    pub fn observed(&self, machine: &Machine) -> impl Iterator<Item = OutputId> {
+        let is_silent = machine.kind().observes_at_end() && machine.outputs().next().is_none();
+        let steps = self.outputs().filter(move |&output| !is_silent || output != OutputId::EMPTY);
+        self.reset_output.into_iter().chain(steps).chain(self.verdict())
+    }
+
     /// The columns that the test observes: its answered inputs, and an acceptor's probe.
     pub fn columns(&self, machine: &Machine) -> impl Iterator<Item = InputId> {
         let probe = machine.probe().filter(|_| self.accepted.is_some());

@@ -1,11 +1,14 @@
 //! The transition table as it is read and typed: a cell is `next state / output`.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Symbol;
 use super::diagram::{Diagram, Kind, State};
 use super::ids::{EdgeId, VertexId};
+use super::moves::Moves;
 
 /// New text for the cell of a state and an input.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,7 +18,86 @@ pub struct Cell {
     pub text: String,
 }
 
+/// A diagram's transitions by state and input.
+pub struct Table {
+    diagram: Arc<Diagram>,
+    /// The columns, sorted; λ is the first if any transition has it.
+    inputs: Vec<Symbol>,
+    /// Every transition, sorted by source and input.
+    edges: Vec<EdgeId>,
+}
+
+impl Table {
+    pub fn new(diagram: Arc<Diagram>) -> Self {
+        let lambda = diagram.transitions.iter().any(|t| t.input.is_empty()).then(Symbol::new);
+        let inputs = lambda.into_iter().chain(diagram.inputs()).collect();
+        let moves = Moves::new(&diagram);
+        let edges = diagram.vertices().flat_map(|vertex| moves.leaving(vertex)).copied().collect();
+        Self { diagram, inputs, edges }
+    }
+
+    pub fn diagram(&self) -> &Diagram {
+        &self.diagram
+    }
+
+    pub fn inputs(&self) -> &[Symbol] {
+        &self.inputs
+    }
+
+    pub fn cell(&self, vertex: VertexId, column: usize) -> &[EdgeId] {
+        let key = |&edge: &EdgeId| (self.diagram[edge].from, &self.diagram[edge].input);
+        let wanted = (vertex, &self.inputs[column]);
+        let start = self.edges.partition_point(|edge| key(edge) < wanted);
+        &self.edges[start..self.edges.partition_point(|edge| key(edge) <= wanted)]
+    }
+
+    /// `rows` of text laid over the table from one cell on; `None` if they reach beyond it.
+    pub fn block(
+        &self,
+        vertex: VertexId,
+        column: usize,
+        rows: Vec<Vec<String>>,
+    ) -> Option<Vec<Cell>> {
+        let cells = (vertex.index()..)
+            .zip(rows)
+            .flat_map(|(row, texts)| (column..).zip(texts).map(move |cell| (row, cell)));
+        let cell = |(row, (column, text)): (usize, (usize, String))| {
+            let input = self.inputs.get(column)?.clone();
+            (row < self.diagram.states.len()).then(|| Cell {
+                vertex: VertexId::new(row),
+                input,
+                text,
+            })
+        };
+        cells.map(cell).collect()
+    }
+}
+
 impl Diagram {
+    /// The text that heads a row: the name, and in a Moore machine `name / output`.
+    pub fn state_text(&self, vertex: VertexId) -> String {
+        let State { name, output, .. } = &self[vertex];
+        if self.kind == Kind::Moore && !output.is_empty() {
+            format!("{name} / {output}")
+        } else {
+            name.to_string()
+        }
+    }
+
+    /// The state with what [`Self::state_text`] shows replaced. It keeps its name if none is given.
+    pub fn state_from_text(&self, vertex: VertexId, text: &str) -> State {
+        let mut state = self[vertex].clone();
+        let (name, output) = match entries(text, |name| name == state.name).first() {
+            Some(&entry) if self.kind == Kind::Moore => entry,
+            _ => (text.trim(), ""),
+        };
+        state.output = output.into();
+        if !name.is_empty() {
+            state.name = name.into();
+        }
+        state
+    }
+
     /// The text of a cell that holds `edges`.
     pub fn cell_text(&self, edges: &[EdgeId]) -> String {
         let entry = |&edge: &EdgeId| {

@@ -52,9 +52,21 @@ pub fn trace(diagram: &Diagram, machine: Option<&Machine>, inputs: &[Symbol]) ->
 }
 
 fn trace_flat(diagram: &Diagram, machine: Option<&Machine>, inputs: &[Symbol]) -> Vec<Moment> {
+    let mut moments = trace_from(diagram, diagram.initial.as_slice(), inputs);
+    if let Some(machine) = machine {
+        for (moment, output) in moments[1..].iter_mut().zip(machine.run(inputs).outputs()) {
+            moment.answer = machine.output_text(output).to_owned();
+        }
+    }
+    moments
+}
+
+/// Like [`trace`], starting in any of `vertices` that the diagram has.
+pub fn trace_from(diagram: &Diagram, vertices: &[VertexId], inputs: &[Symbol]) -> Vec<Moment> {
     let moves = Moves::new(diagram);
     let alphabet = diagram.inputs();
-    let start = moves.closure(diagram.initial);
+    let start =
+        moves.closure(vertices.iter().copied().filter(|v| v.index() < diagram.states.len()));
     let at_reset = start.vertices.iter().filter(|_| diagram.kind == Kind::Moore);
     let answer = either(at_reset.map(|&vertex| shown(&diagram[vertex].output)));
     let mut moments = vec![Moment::new(diagram, start, answer)];
@@ -68,11 +80,6 @@ fn trace_flat(diagram: &Diagram, machine: Option<&Machine>, inputs: &[Symbol]) -
             Ok(_) => advance(diagram, &moves, from, input),
             Err(_) => Moment::new(diagram, Reached::default(), "Unknown input".into()),
         });
-    }
-    if let Some(machine) = machine {
-        for (moment, output) in moments[1..].iter_mut().zip(machine.run(inputs).outputs()) {
-            moment.answer = machine.output_text(output).to_owned();
-        }
     }
     moments
 }

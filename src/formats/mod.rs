@@ -119,6 +119,15 @@ pub fn parse_suite(
     suite::read(file, text, model, separator).map_err(|fault| fault.into_error(file, text))
 }
 
+/// The rows of cells that a spreadsheet puts on the clipboard.
+pub fn pasted_cells(text: &str) -> Vec<Vec<String>> {
+    let mut reader = csv::ReaderBuilder::new();
+    let reader =
+        reader.delimiter(b'\t').has_headers(false).flexible(true).from_reader(text.as_bytes());
+    // Text in memory is valid UTF-8, and rows may differ in length, so no row can fail.
+    reader.into_records().flatten().map(|row| row.iter().map(str::to_owned).collect()).collect()
+}
+
 /// Whether a file, such as one dropped on the window, holds a model or a suite. A file that holds
 /// neither counts as a model, so that reading it says what it is.
 pub fn holds(path: &Path) -> Result<Holds, Error> {

@@ -17,6 +17,8 @@ pub struct Connectivity {
     pub is_strong: bool,
     /// States that lead to no other; in an acceptor or an event graph, states that lead to no final one.
     pub dead_ends: Vec<VertexId>,
+    /// States that lead to no other.
+    pub sinks: Vec<VertexId>,
     pub groups: Groups,
 }
 
@@ -66,11 +68,12 @@ impl Connectivity {
         let components = kosaraju_scc(&graph);
         let is_stuck = |vertex| graph.neighbors(node(vertex)).next().is_none();
 
+        let sinks = those(&|v| count > 1 && is_stuck(v));
         let dead_ends = if diagram.kind.observes_at_end() {
             let can_accept = reached(Reversed(&graph), count, those(&|v| diagram[v].is_final));
             those(&|v| !can_accept[v.index()])
         } else {
-            those(&|v| count > 1 && is_stuck(v))
+            sinks.clone()
         };
 
         // Components come targets first, so a tie goes to the one nearer the start.
@@ -96,6 +99,7 @@ impl Connectivity {
             unreachable: those(&|v| diagram.initial.is_some() && !reachable[v.index()]),
             is_strong: components.len() <= 1,
             dead_ends,
+            sinks,
             groups: Groups { start_up, working, terminal },
         }
     }

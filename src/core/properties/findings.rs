@@ -1,9 +1,15 @@
 //! Properties in words, with the parts of the diagram that each sentence is about.
 
 use super::Properties;
+use crate::core::compatibility::compatible_pairs;
 use crate::core::diagram::{Diagram, Kind};
 use crate::core::ids::{EdgeId, VertexId};
-use crate::core::words::listed;
+use crate::core::machine::Machine;
+use crate::core::monitor::Monitor;
+use crate::core::words::{grouped, listed};
+
+/// Nearly every pair of a sparse machine is compatible.
+const MOST_PAIRS: usize = 1000;
 
 /// Something to look for in a diagram.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -13,6 +19,8 @@ pub enum Property {
     Partial,
     Unreachable,
     Equivalent,
+    /// The only one that takes more than a moment on a large model.
+    Compatible,
     DeadEnds,
     Groups,
     Guards,
@@ -25,6 +33,7 @@ impl Property {
         Self::Partial,
         Self::Unreachable,
         Self::Equivalent,
+        Self::Compatible,
         Self::DeadEnds,
         Self::Groups,
         Self::Guards,
@@ -53,6 +62,7 @@ impl Property {
             Self::Partial => "Partially Specified States",
             Self::Unreachable => "Unreachable States",
             Self::Equivalent => "Equivalent States",
+            Self::Compatible => "Compatible Pairs",
             Self::DeadEnds => "Dead Ends",
             Self::Groups => "State Groups",
             Self::Guards => "Guards",
@@ -66,6 +76,7 @@ impl Property {
             Self::Partial => "States that have no transition for some input",
             Self::Unreachable => "States that no sequence leads to from the initial state",
             Self::Equivalent => "States that take the same inputs and answer every sequence alike",
+            Self::Compatible => "Unequal states that no sequence defined in both tells apart",
             Self::DeadEnds => "States with no way on; in an acceptor, no way to a final state",
             Self::Groups => "The start-up, working and terminal states",
             Self::Guards => "Arcs with a condition, which is shown but not evaluated",
@@ -89,6 +100,16 @@ impl Finding {
 impl Properties {
     /// What `diagram`, whose properties these are, shows of `property`.
     pub fn findings(&self, diagram: &Diagram, property: Property) -> Vec<Finding> {
+        self.findings_monitored(diagram, property, &Monitor::default())
+    }
+
+    /// [`Self::findings`] with progress. Once cancelled, the list says only that.
+    pub fn findings_monitored(
+        &self,
+        diagram: &Diagram,
+        property: Property,
+        monitor: &Monitor,
+    ) -> Vec<Finding> {
         let name = |vertex: VertexId| &diagram[vertex].name;
         let names = |vertices: &[VertexId]| listed(vertices.iter().map(|&v| name(v)), 8);
         let each = |vertices: &[VertexId], predicate: &str| -> Vec<_> {
@@ -137,6 +158,7 @@ impl Properties {
             Property::Equivalent => (self.equivalent.iter().flatten())
                 .map(|g| Finding::about(g, format!("{} answer every sequence alike", names(g))))
                 .collect(),
+            Property::Compatible => compatible(diagram, monitor),
             Property::DeadEnds => each(
                 &self.connectivity.dead_ends,
                 match diagram.kind {
@@ -165,4 +187,24 @@ impl Properties {
             }
         }
     }
+}
+
+fn compatible(diagram: &Diagram, monitor: &Monitor) -> Vec<Finding> {
+    let Ok(machine) = Machine::of_drawn_states(diagram) else { return Vec::new() };
+    let pairs = match compatible_pairs(&machine, monitor) {
+        Ok(pairs) => pairs,
+        Err(error) => return vec![Finding::about(&[], format!("Not decided: {error}"))],
+    };
+    let finding = |&(a, b)| {
+        let text = format!(
+            "nothing defined in both tells {} from {}",
+            machine.state_name(a),
+            machine.state_name(b)
+        );
+        Finding::about(&[machine.vertices(a), machine.vertices(b)].concat(), text)
+    };
+    let more = pairs.len().checked_sub(MOST_PAIRS).filter(|&more| more > 0);
+    let more =
+        more.map(|more| Finding::about(&[], format!("and {} more pairs", grouped(more as u64))));
+    pairs.iter().take(MOST_PAIRS).map(finding).chain(more).collect()
 }

@@ -7,7 +7,6 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::core::Symbol;
-use crate::core::diagram::Kind;
 use crate::core::document::Test;
 use crate::core::ids::{InputId, OutputId};
 use crate::core::machine::Machine;
@@ -121,11 +120,6 @@ impl<'a> Suite<'a> {
     }
 }
 
-/// An acceptor's verdict on a test that it played to the end or refused.
-pub(super) fn verdict(run: &Run) -> Option<OutputId> {
-    run.accepted.map(|accepted| if accepted { OutputId::ACCEPT } else { OutputId::REJECT })
-}
-
 /// Spells rows as text, under the suite's separator.
 pub(super) struct Speller<'a> {
     suite: &'a Suite<'a>,
@@ -180,13 +174,9 @@ impl<'a> Speller<'a> {
         }
     }
 
-    /// Appends all that `run` observes. An acceptor without outputs shows only how it ended.
+    /// Appends all that `run` observes.
     pub fn outputs(&self, run: &Run, text: &mut String) {
-        let is_silent = self.suite.machine().is_some_and(|machine| {
-            machine.kind() == Kind::Acceptor && machine.outputs().next().is_none()
-        });
-        let steps = run.outputs().filter(|&output| !is_silent || output != OutputId::EMPTY);
-        let observed = run.reset_output.into_iter().chain(steps).chain(verdict(run));
+        let observed = self.suite.machine().into_iter().flat_map(|machine| run.observed(machine));
         self.join(observed.map(|output| &self.outputs[output.index()]), text);
     }
 

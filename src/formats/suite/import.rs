@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 
 use itertools::Itertools;
 
-use super::export::verdict;
 use crate::core::Symbol;
 use crate::core::diagram::Diagram;
 use crate::core::document::Test;
@@ -158,11 +157,11 @@ impl<'a> Importer<'a> {
                 && expected.iter().zip(outputs).all(|(text, &output)| is_answer(text, output))
         };
         let all =
-            run.reset_output.into_iter().chain(run.outputs()).chain(verdict(&run)).collect_vec();
+            run.reset_output.into_iter().chain(run.outputs()).chain(run.verdict()).collect_vec();
         let steps = &all[usize::from(run.reset_output.is_some())..][..run.steps.len()];
         let ending = match all.last() {
             Some(&OutputId::REFUSED) => &[OutputId::REFUSED, OutputId::REJECT][..],
-            _ => verdict(&run).map_or(&[][..], |_| &all[all.len() - 1..]),
+            _ => run.verdict().map_or(&[][..], |_| &all[all.len() - 1..]),
         };
         if agrees(&all) || agrees(steps) || ending.chunks(1).any(agrees) {
             return;

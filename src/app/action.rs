@@ -1,0 +1,218 @@
+//! What views ask for. They change no document themselves: actions are applied after the frame.
+
+use std::sync::Arc;
+
+use egui::{Atom, Button, Response, Ui, vec2};
+
+use super::apply::{FileAction, SessionAction};
+use super::availability::Availability;
+use super::command::Command;
+use super::dialogs::{Dialog, Question};
+use super::history::Revision;
+use super::jobs::Jobs;
+use super::preferences::Preferences;
+use super::widgets::{self, icons};
+use super::workspace::{Tab, WorkspaceId};
+use crate::core::Symbol;
+use crate::core::edit::{Edit, Selection};
+use crate::core::ids::VertexId;
+use crate::core::monitor::Monitor;
+
+pub type Work = Box<dyn FnOnce(&Monitor) -> Vec<Action> + Send>;
+
+pub enum Action {
+    Command(Command),
+    Edit(Edit),
+    /// The result of long work, which must not overwrite what the user changed meanwhile.
+    EditAt(Revision, Edit),
+    /// Work for another thread, whose result is more actions.
+    Start {
+        title: String,
+        can_cancel: bool,
+        work: Work,
+    },
+    Ask(Dialog),
+    /// Runs the command once the model has been analysed after an edit.
+    WhenReady(Command),
+    /// For that document, and not the one that is being acted on.
+    In(WorkspaceId, Box<Action>),
+    /// Marks, in the current session, the states that stand in the way.
+    Blame(Vec<VertexId>),
+    /// Selects that row of the current session.
+    ShowTest(usize),
+    ShowTab(Tab),
+    ShowSession(usize),
+    ShowDocument(WorkspaceId),
+    /// Selects these parts in the editor, and brings them into view.
+    Reveal(Selection),
+    /// Plays these inputs in the editor's simulator.
+    Simulate(Arc<[Symbol]>),
+    Paste(String),
+    File(FileAction),
+    /// For the session of that name.
+    Session(String, SessionAction),
+}
+
+impl From<Question> for Action {
+    fn from(question: Question) -> Self {
+        Self::Ask(Dialog::Question(question))
+    }
+}
+
+impl From<FileAction> for Action {
+    fn from(action: FileAction) -> Self {
+        Self::File(action)
+    }
+}
+
+impl From<Command> for Action {
+    fn from(command: Command) -> Self {
+        Self::Command(command)
+    }
+}
+
+/// All that a view needs of the window around it.
+pub struct Shell<'a> {
+    pub ctx: &'a egui::Context,
+    pub jobs: &'a Jobs,
+    pub preferences: &'a mut Preferences,
+    pub is_presenting: bool,
+    pub(super) is_blocked_by_dialog: bool,
+    pub(super) commands: &'a [(Command, Availability)],
+    pub(super) actions: Vec<Action>,
+}
+
+impl Shell<'_> {
+    pub fn emit(&mut self, action: impl Into<Action>) {
+        self.actions.push(action.into());
+    }
+
+    pub fn run(&mut self, command: Command) {
+        self.emit(command);
+    }
+
+    pub fn edit(&mut self, edit: Edit) {
+        self.emit(Action::Edit(edit));
+    }
+
+    /// Starts work that the user may cancel.
+    pub fn start(
+        &mut self,
+        title: impl Into<String>,
+        work: impl FnOnce(&Monitor) -> Vec<Action> + Send + 'static,
+    ) {
+        self.emit(Action::Start { title: title.into(), can_cancel: true, work: Box::new(work) });
+    }
+
+    /// Starts work that always runs to its end, and that quitting waits for.
+    pub fn start_to_finish(
+        &mut self,
+        title: impl Into<String>,
+        work: impl FnOnce() -> Vec<Action> + Send + 'static,
+    ) {
+        self.emit(Action::Start {
+            title: title.into(),
+            can_cancel: false,
+            work: Box::new(|_| work()),
+        });
+    }
+
+    /// Whether a view may take keys for itself.
+    pub fn has_keyboard(&self) -> bool {
+        !self.is_blocked_by_dialog
+            && !self.ctx.text_edit_focused()
+            && !egui::Popup::is_any_open(self.ctx)
+    }
+
+    pub fn availability(&self, command: Command) -> Availability {
+        self.commands
+            .iter()
+            .find(|entry| entry.0 == command)
+            .map(|entry| entry.1)
+            .unwrap_or_default()
+    }
+
+    pub fn is_enabled(&self, command: Command) -> bool {
+        self.availability(command).obstacle.is_none()
+    }
+
+    pub fn is_checked(&self, command: Command) -> bool {
+        self.availability(command).checked == Some(true)
+    }
+
+    pub fn shortcut_text(&self, command: Command) -> Option<String> {
+        command.spec().shortcut.map(|shortcut| self.ctx.format_shortcut(&shortcut))
+    }
+
+    /// Adds `button`, which runs `command`, explains it, and says why it is disabled.
+    pub fn bind(&mut self, ui: &mut Ui, command: Command, button: Button) -> Response {
+        let (spec, obstacle) = (command.spec(), self.availability(command).obstacle);
+        let response = widgets::named(ui.add_enabled(obstacle.is_none(), button), spec.label);
+        if response.clicked() {
+            self.run(command);
+        }
+        let explain = |ui: &mut Ui| {
+            ui.set_max_width(ui.spacing().tooltip_width);
+            ui.label(spec.tooltip);
+            match obstacle {
+                Some(obstacle) => drop(ui.weak(obstacle)),
+                None => {
+                    self.shortcut_text(command).into_iter().for_each(|keys| drop(ui.weak(keys)))
+                }
+            }
+        };
+        response.on_hover_ui(explain).on_disabled_hover_ui(explain)
+    }
+
+    pub fn button(&mut self, ui: &mut Ui, command: Command) -> Response {
+        self.bind(ui, command, labelled(command))
+    }
+
+    pub fn primary_button(&mut self, ui: &mut Ui, command: Command) -> Response {
+        let spec = command.spec();
+        self.bind(ui, command, widgets::primary(ui, spec.icon, spec.label))
+    }
+
+    /// A frameless button that is lit while its command is switched on.
+    pub fn toggle(&mut self, ui: &mut Ui, command: Command) -> Response {
+        let is_on = self.is_checked(command);
+        self.bind(
+            ui,
+            command,
+            widgets::flat(labelled(command)).selected(is_on).frame_when_inactive(is_on),
+        )
+    }
+
+    pub fn icon_button(&mut self, ui: &mut Ui, command: Command) -> Response {
+        let glyph = command.spec().icon.unwrap_or(icons::DOT);
+        self.bind(ui, command, widgets::flat(Button::new(widgets::icon(glyph))))
+    }
+
+    pub fn menu_item(&mut self, ui: &mut Ui, command: Command) -> Response {
+        self.menu_item_as(ui, command, command.spec().label)
+    }
+
+    pub fn menu_item_as(&mut self, ui: &mut Ui, command: Command, label: &str) -> Response {
+        let glyph = if self.is_checked(command) { Some(icons::CHECK) } else { command.spec().icon };
+        let keys = self.shortcut_text(command).unwrap_or_default();
+        self.bind(ui, command, Button::new((menu_icon(glyph), label)).shortcut_text(keys))
+    }
+
+    pub fn menu_items(&mut self, ui: &mut Ui, commands: impl IntoIterator<Item = Command>) {
+        commands.into_iter().for_each(|command| drop(self.menu_item(ui, command)));
+    }
+}
+
+/// The slot before a menu item's label, which keeps its width when empty.
+pub fn menu_icon(glyph: Option<&str>) -> Atom<'static> {
+    use egui::AtomExt as _;
+    glyph
+        .map_or_else(Atom::default, |glyph| widgets::icon(glyph).into())
+        .atom_size(vec2(18.0, 16.0))
+}
+
+fn labelled(command: Command) -> Button<'static> {
+    let spec = command.spec();
+    spec.icon
+        .map_or(Button::new(spec.label), |glyph| Button::new((widgets::icon(glyph), spec.label)))
+}

@@ -1,0 +1,170 @@
+//! Whether each command can run now, and if not, why.
+
+use super::App;
+use super::command::Command;
+use super::workspace::{Tab, Workspace};
+use crate::core::diagram::Kind;
+use crate::core::edit::Selection;
+use crate::core::mutation::Fate;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Availability {
+    /// Why the command is disabled.
+    pub obstacle: Option<&'static str>,
+    /// `None` for a command that is no switch.
+    pub checked: Option<bool>,
+}
+
+type Needs = Result<(), &'static str>;
+
+fn need(holds: bool, obstacle: &'static str) -> Needs {
+    if holds { Ok(()) } else { Err(obstacle) }
+}
+
+impl App {
+    pub(super) fn availability(&self, command: Command) -> Availability {
+        self.availability_in(self.current_workspace(), command)
+    }
+
+    pub(super) fn availability_in(
+        &self,
+        workspace: Option<&Workspace>,
+        command: Command,
+    ) -> Availability {
+        use Command as C;
+        let needs = match command {
+            C::New(_)
+            | C::Open
+            | C::Quit
+            | C::ToggleLogger
+            | C::TogglePresentation
+            | C::SetTheme(_) => Ok(()),
+            C::ChooseSeparator | C::ToggleOwnFileDialog | C::ToggleSnap | C::ToggleFolding => {
+                Ok(())
+            }
+            C::ShowPalette | C::ShowShortcuts | C::About => Ok(()),
+            C::NextDocument => need(self.workspaces.len() > 1, "No other document is open"),
+            _ => workspace.ok_or("No document is open").and_then(|open| open.needs(command)),
+        };
+        let preferences = &self.preferences;
+        let checked = match command {
+            C::ToggleLogger => Some(preferences.shows_logger),
+            C::ToggleSnap => Some(preferences.snaps_to_grid),
+            C::ToggleFolding => Some(preferences.folds_labels),
+            C::ToggleOwnFileDialog => Some(preferences.uses_own_file_dialog),
+            C::SetTheme(theme) => Some(preferences.theme == theme),
+            C::TogglePresentation => Some(self.is_presenting),
+            _ => workspace.and_then(|open| open.is_checked(command)),
+        };
+        Availability { obstacle: needs.err(), checked }
+    }
+}
+
+impl Workspace {
+    fn needs(&self, command: Command) -> Needs {
+        use Command as C;
+        let diagram = &self.document().diagram;
+        let Selection { vertices, edges, notes } = &self.editor.selection;
+        let is_ready = || need(self.is_up_to_date(), "The model is still being analysed");
+        let in_editor =
+            || need(self.tab == Tab::Editor, "Go to the Editor tab first").and(is_ready());
+        let states = |least, obstacle| in_editor().and(need(vertices.len() >= least, obstacle));
+        let has_states = || need(!diagram.states.is_empty(), "Draw a state first").and(is_ready());
+        let session = || self.session().ok_or("Open a test session first");
+        let has_tests = || need(!session()?.tests.is_empty(), "The session has no tests yet");
+        let is_idle = || need(self.tasks.is_empty(), "Wait for the work in progress, or cancel it");
+        let has_rows = self.tab == Tab::Session
+            && self.session_view().is_some_and(|v| v.table.has_selection());
+        match command {
+            C::Save | C::SaveAs | C::SaveTests => need(!self.is_saving, "A save is in progress"),
+            C::ExportModel | C::ExportPicture | C::Find | C::CompareModels => has_states(),
+            C::Undo => need(self.history.undo_title().is_some(), "Nothing to undo"),
+            C::Redo => need(self.history.redo_title().is_some(), "Nothing to redo"),
+            C::Cut | C::Copy | C::Delete if has_rows => Ok(()),
+            C::Paste | C::SelectAll if self.tab == Tab::Session => Ok(()),
+            C::Copy if self.editor.table_cursor().is_some() => in_editor(),
+            C::Cut | C::Copy | C::Duplicate => {
+                in_editor().and(need(vertices.len() + notes.len() > 0, "Select a state first"))
+            }
+            C::Delete | C::EditSelected => {
+                in_editor().and(need(!self.editor.selection.is_empty(), "Select something first"))
+            }
+            C::Paste | C::SelectAll | C::UseTool(_) | C::AddState | C::AddNote => in_editor(),
+            C::Connect => in_editor()
+                .and(need(matches!(vertices.len(), 1 | 2), "Select one or two states first")),
+            C::MakeInitial => in_editor().and(need(vertices.len() == 1, "Select one state first")),
+            C::ToggleFinal => {
+                need(diagram.kind == Kind::Acceptor, "Only an acceptor has final states")
+                    .and(states(1, "Select a state first"))
+            }
+            C::Reverse | C::Straighten => {
+                in_editor().and(need(!edges.is_empty(), "Select a transition first"))
+            }
+            C::Align(_) => states(2, "Select two or more states first"),
+            C::Distribute(_) => states(3, "Select three or more states first"),
+            C::RenameSymbol => {
+                is_ready().and(need(!diagram.transitions.is_empty(), "Draw a transition first"))
+            }
+
+            C::RenameSession
+            | C::DeleteSession
+            | C::CountTests
+            | C::ShowPane(_)
+            | C::ShowMutants => session().map(drop),
+            C::LoadInputs | C::Extend(_) => session().and(is_ready()).and(is_idle()),
+            C::RunInputs | C::CheckCompleteness | C::ExportTests => has_tests().and(is_ready()),
+            C::ExportReport => session().and(is_ready()),
+            C::Reduce(_) | C::Prefix => has_tests().and(is_ready()).and(is_idle()),
+            C::ClearAll => has_tests(),
+            C::ClearInactives => {
+                let tally = self.session_view().and_then(|view| view.tally());
+                session().and(need(
+                    tally.is_some_and(|tally| tally.inactive() > 0),
+                    "No test is switched off",
+                ))
+            }
+            C::NextAlive => {
+                let counts = self.session_view().and_then(|view| view.counts());
+                need(counts.is_some_and(|counts| counts.of(Fate::Alive) > 0), "No mutant is alive")
+            }
+
+            C::ClearHighlights => {
+                need(!self.editor.findings.chosen.is_empty(), "Nothing is highlighted")
+            }
+            C::Repair(repair) => has_states().and_then(|()| {
+                let obstacle =
+                    self.model().and_then(|model| repair.obstacle(diagram, &model.properties));
+                obstacle.map_or(Ok(()), Err)
+            }),
+            C::Arrange(_) | C::ArrangeByForces => has_states().and(is_idle()),
+            C::Reflect(_) | C::Rotate | C::FillWindow | C::SaveLayout => has_states(),
+            C::RestoreLayout => {
+                need(!self.document().saved_layout.is_empty(), "No layout was saved")
+            }
+            C::StepForward | C::StepBack => {
+                need(self.has_player(), "Open the simulator, or select a test")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn is_checked(&self, command: Command) -> Option<bool> {
+        use Command as C;
+        let (diagram, editor) = (&self.document().diagram, &self.editor);
+        Some(match command {
+            C::UseTool(tool) => editor.tool == tool,
+            C::ToggleFinal => {
+                editor.selection.vertices.first().is_some_and(|&vertex| diagram[vertex].is_final)
+            }
+            C::Highlight(property) => editor.findings.chosen.contains(&property),
+            C::SetUndefined(setting) => diagram.undefined == setting,
+            C::ShowPane(pane) => self.session_view().is_some_and(|view| view.pane == pane),
+            C::ToggleFocus => self.lens.focuses,
+            C::ToggleLoops => self.lens.hides_loops,
+            C::ToggleSinks => self.lens.hides_sinks,
+            C::ToggleTable => editor.table.is_some(),
+            C::ToggleSimulator => editor.simulator.is_some(),
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! What is highlighted on a diagram.
+
+use rustc_hash::FxHashMap;
+
+use crate::app::theme::Tone;
+use crate::core::difference::Difference;
+use crate::core::ids::{EdgeId, VertexId};
+use crate::core::weights::Weights;
+use crate::core::words::grouped;
+
+/// A colour, backed by a heavier or dashed line and often by a word.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mark {
+    pub tone: Tone,
+    /// How heavy the line is, from 0 to 1.
+    pub weight: f32,
+    pub is_dashed: bool,
+    /// A few words beside the part.
+    pub badge: String,
+}
+
+impl Mark {
+    pub fn new(tone: Tone) -> Self {
+        Self { tone, weight: 0.5, is_dashed: false, badge: String::new() }
+    }
+
+    pub fn badged(tone: Tone, badge: impl Into<String>) -> Self {
+        Self { badge: badge.into(), ..Self::new(tone) }
+    }
+
+    pub fn dashed(self) -> Self {
+        Self { is_dashed: true, ..self }
+    }
+
+    /// `other` over this one, with both badges.
+    fn cover(&mut self, other: &Self) {
+        let badge = match (std::mem::take(&mut self.badge), other.badge.as_str()) {
+            (old, new) if old.is_empty() || old == new => new.to_owned(),
+            (old, new) if new.is_empty() || old.ends_with('…') => old,
+            (old, _) if old.len() > 24 => old + ", …",
+            (old, new) => format!("{old}, {new}"),
+        };
+        *self = Self { badge, ..other.clone() };
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Marks {
+    pub(super) vertices: FxHashMap<VertexId, Mark>,
+    pub(super) edges: FxHashMap<EdgeId, Mark>,
+    /// Whether what has no mark fades.
+    pub dims_rest: bool,
+}
+
+impl Marks {
+    /// Each count as a badge, and as the weight of a line. What counts nothing is dimmed.
+    pub fn of_heat(counts: &Weights, tone: Tone) -> Self {
+        fn marks<Id>(
+            counts: &[u64],
+            id: fn(usize) -> Id,
+            tone: Tone,
+        ) -> impl Iterator<Item = (Id, Mark)> {
+            let most = counts.iter().copied().max().unwrap_or(0) as f32;
+            let counted = counts.iter().enumerate().filter(|&(_, &count)| count > 0);
+            counted.map(move |(index, &count)| {
+                (
+                    id(index),
+                    Mark { weight: count as f32 / most, ..Mark::badged(tone, grouped(count)) },
+                )
+            })
+        }
+        let vertices: FxHashMap<_, _> = marks(&counts.vertices, VertexId::new, tone).collect();
+        let edges: FxHashMap<_, _> = marks(&counts.edges, EdgeId::new, tone).collect();
+        Self { dims_rest: !(vertices.is_empty() && edges.is_empty()), vertices, edges }
+    }
+
+    pub fn add_vertices<'a>(
+        &mut self,
+        vertices: impl IntoIterator<Item = &'a VertexId>,
+        mark: &Mark,
+    ) {
+        for &vertex in vertices {
+            self.vertices.entry(vertex).or_insert_with(|| Mark::new(mark.tone)).cover(mark);
+        }
+    }
+
+    pub fn add_edges<'a>(&mut self, edges: impl IntoIterator<Item = &'a EdgeId>, mark: &Mark) {
+        for &edge in edges {
+            self.edges.entry(edge).or_insert_with(|| Mark::new(mark.tone)).cover(mark);
+        }
+    }
+
+    /// What is new or changed in `tone`, and what is gone in dashes.
+    pub fn of_difference(difference: &Difference, tone: Tone) -> Self {
+        let mut marks = Self::default();
+        let removed = Mark::badged(Tone::Quiet, "removed").dashed();
+        marks.add_edges(&difference.removed_edges, &removed);
+        marks.add_edges(&difference.added_edges, &Mark::badged(tone, "new"));
+        marks.add_edges(&difference.changed_edges, &Mark::badged(tone, "changed"));
+        marks.add_vertices(&difference.removed_vertices, &removed);
+        marks.add_vertices(&difference.added_vertices, &Mark::badged(tone, "new"));
+        marks.add_vertices(&difference.changed_vertices, &Mark::badged(tone, "changed"));
+        marks
+    }
+
+    pub fn vertices(&self) -> impl Iterator<Item = VertexId> {
+        self.vertices.keys().copied()
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = EdgeId> {
+        self.edges.keys().copied()
+    }
+}

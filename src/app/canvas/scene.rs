@@ -1,0 +1,58 @@
+//! A diagram together with its shapes, so that the two are never out of step.
+
+use std::sync::Arc;
+
+use egui::Rect;
+
+use super::Marks;
+use crate::app::theme::Tone;
+use crate::core::diagram::Diagram;
+use crate::core::difference::Difference;
+use crate::core::ids::{EdgeId, VertexId};
+use crate::drawing::layout::place_missing_for;
+use crate::drawing::{Geometry, Style};
+
+#[derive(Clone)]
+pub struct Scene {
+    pub diagram: Arc<Diagram>,
+    pub style: Style,
+    pub geometry: Geometry,
+}
+
+/// Gives a place to each state that has none.
+pub fn place(diagram: &mut Arc<Diagram>, style: &Style) {
+    if diagram.states.iter().any(|state| state.position.is_none()) {
+        place_missing_for(Arc::make_mut(diagram), style);
+    }
+}
+
+impl Scene {
+    pub fn new(diagram: impl Into<Arc<Diagram>>, style: Style) -> Self {
+        let mut diagram = diagram.into();
+        place(&mut diagram, &style);
+        Self { geometry: Geometry::new(&diagram, &style), diagram, style }
+    }
+
+    /// A faulty machine drawn into its model, with what is wrong marked.
+    pub fn of_difference(difference: Difference, style: &Style) -> (Self, Marks) {
+        let marks = Marks::of_difference(&difference, Tone::Bad);
+        (Self::new(difference.diagram, style.clone()), marks)
+    }
+
+    /// The area that these states and transitions cover, passing over any that it lacks.
+    pub fn area_of(
+        &self,
+        vertices: impl IntoIterator<Item = VertexId>,
+        edges: impl IntoIterator<Item = EdgeId>,
+    ) -> Rect {
+        let states = vertices.into_iter().filter_map(|v| self.geometry.states.get(v.index()));
+        let transitions = edges.into_iter().filter_map(|e| self.diagram.transitions.get(e.index()));
+        let arcs = transitions.filter_map(|transition| self.geometry.arc(transition.arc()));
+        let areas = states.map(|state| state.rect).chain(arcs.map(|arc| arc.arrow.bounds));
+        areas.fold(Rect::NOTHING, Rect::union)
+    }
+
+    pub fn marked_area(&self, marks: &Marks) -> Rect {
+        self.area_of(marks.vertices(), marks.edges())
+    }
+}

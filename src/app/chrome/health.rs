@@ -1,0 +1,71 @@
+//! The health strip: five properties at a glance, each a way into its findings.
+
+use egui::{Button, Ui};
+
+use crate::app::action::Shell;
+use crate::app::command::Command;
+use crate::app::model::Model;
+use crate::app::theme::Tone;
+use crate::app::widgets::{self, icons};
+use crate::core::diagram::Undefined;
+use crate::core::properties::Property;
+
+/// Adds the strip to a row that is filled from the right.
+pub fn ui(ui: &mut Ui, model: &Model, shell: &mut Shell) {
+    let (diagram, properties) = (&model.diagram, &model.properties);
+    let connectivity = &properties.connectivity;
+    let (partial, partial_tone) = match diagram.undefined {
+        Undefined::Unspecified => ("Partial", Tone::Warning),
+        Undefined::Ignored => ("Auto-completed", Tone::Quiet),
+        Undefined::Refused => ("Refuses inputs", Tone::Quiet),
+    };
+    let disconnected =
+        if diagram.initial.is_some() { "Unreachable states" } else { "No initial state" };
+    let is_connected = diagram.initial.is_some() && connectivity.unreachable.is_empty();
+    let has_twins = properties.equivalent.as_ref().is_none_or(|groups| !groups.is_empty());
+    let not_minimal = if has_twins { Property::Equivalent } else { Property::Unreachable };
+    let choice_tone = if model.machine.is_ok() { Tone::Warning } else { Tone::Bad };
+    let checks = [
+        (
+            Some(properties.choices.is_empty()),
+            "Deterministic",
+            "Nondeterministic",
+            choice_tone,
+            Property::Nondeterminism,
+        ),
+        (Some(properties.gaps.is_empty()), "Complete", partial, partial_tone, Property::Partial),
+        (
+            Some(is_connected),
+            "Initially connected",
+            disconnected,
+            Tone::Warning,
+            Property::Unreachable,
+        ),
+        (
+            Some(connectivity.is_strong),
+            "Strongly connected",
+            "Not strongly connected",
+            Tone::Quiet,
+            Property::Groups,
+        ),
+        (properties.is_minimal(), "Minimal", "Not minimal", Tone::Warning, not_minimal),
+    ];
+    ui.spacing_mut().item_spacing.x = 0.0;
+    for (holds, yes, no, tone, property) in checks.into_iter().rev() {
+        let (tone, glyph, text) = match holds {
+            Some(true) => (Tone::Good, icons::CHECK, yes),
+            Some(false) if tone == Tone::Quiet => (tone, icons::MINUS, no),
+            Some(false) => (tone, tone.icon(), no),
+            None => (Tone::Quiet, icons::QUESTION, yes),
+        };
+        let word_tone = if holds == Some(true) { Tone::Quiet } else { tone };
+        let content = (
+            widgets::toned(ui, tone, widgets::icon(glyph).size(14.0)),
+            widgets::toned(ui, word_tone, text).size(12.5),
+        );
+        let chip =
+            shell.bind(ui, Command::Highlight(property), widgets::flat(Button::new(content)));
+        widgets::named(chip, &format!("Health: {text}{}", if holds.is_none() { "?" } else { "" }));
+    }
+    ui.spacing_mut().item_spacing.x = 6.0;
+}

@@ -1,0 +1,57 @@
+//! The status bar: a hint or the work in progress, and the model's health.
+
+use std::time::Duration;
+
+use egui::{Align, Label, Layout, ProgressBar, Ui};
+
+use super::health;
+use crate::app::action::Shell;
+use crate::app::command::Command;
+use crate::app::jobs::Activity;
+use crate::app::widgets;
+use crate::app::workspace::Workspace;
+
+/// Work that ends sooner than this is not worth a flash of the progress bar.
+const GRACE: Duration = Duration::from_millis(150);
+
+pub fn ui(ui: &mut Ui, open: Option<&Workspace>, shell: &mut Shell) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().interact_size.y = 22.0;
+        ui.spacing_mut().button_padding = egui::vec2(6.0, 2.0);
+        widgets::right_aligned(ui, |ui| {
+            if open.is_some() && !shell.is_presenting {
+                shell.icon_button(ui, Command::ToggleLogger);
+            }
+            if let Some(model) =
+                open.and_then(Workspace::model).filter(|model| !model.diagram.states.is_empty())
+            {
+                health::ui(ui, model, shell);
+            }
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                let running = shell.jobs.running();
+                if !running.is_empty() {
+                    ui.request_repaint_after(GRACE);
+                }
+                match running.iter().find(|job| job.started.elapsed() > GRACE) {
+                    Some(job) => activity_ui(ui, job),
+                    None => {
+                        let hint =
+                            open.map_or("Drop a file on the window to open it.", Workspace::hint);
+                        ui.add(Label::new(widgets::quiet(hint).size(12.5)).truncate());
+                    }
+                }
+            });
+        });
+    });
+}
+
+fn activity_ui(ui: &mut Ui, job: &Activity) {
+    ui.label(format!("{}…", job.title));
+    ui.add(ProgressBar::new(job.monitor.progress()).desired_width(120.0).desired_height(6.0));
+    ui.weak(format!("{} s", job.started.elapsed().as_secs()));
+    if job.can_cancel
+        && ui.add_enabled(!job.monitor.is_cancelled(), egui::Button::new("Stop")).clicked()
+    {
+        job.monitor.cancel();
+    }
+}

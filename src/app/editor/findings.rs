@@ -1,0 +1,169 @@
+//! The properties that are highlighted, and the list that says why.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use egui::{Label, ScrollArea, Sense, Ui};
+
+use crate::app::action::{Action, Shell};
+use crate::app::canvas::{Mark, Marks};
+use crate::app::command::Command;
+use crate::app::jobs::{Derived, Jobs, Same};
+use crate::app::model::Model;
+use crate::app::theme::{Palette, Tone};
+use crate::app::widgets::{self, icons};
+use crate::core::diagram::Undefined;
+use crate::core::edit::Selection;
+use crate::core::monitor::Monitor;
+use crate::core::properties::{Finding, Property};
+use crate::core::repair::Repair;
+use crate::core::words::grouped;
+
+/// Findings past this many are counted and highlighted, but not listed.
+const MOST_LISTED: usize = 200;
+
+struct Report {
+    sections: Vec<(Property, Vec<Finding>)>,
+    marks: Marks,
+}
+
+pub struct Findings {
+    pub chosen: BTreeSet<Property>,
+    report: Derived<(Same<Model>, BTreeSet<Property>), Report>,
+}
+
+impl Default for Findings {
+    fn default() -> Self {
+        Self { chosen: BTreeSet::new(), report: Derived::cancellable("Checking properties") }
+    }
+}
+
+impl Findings {
+    pub fn update(&mut self, jobs: &Jobs, model: &Arc<Model>) {
+        if !self.chosen.is_empty() {
+            let key = (Same::of(model), self.chosen.clone());
+            self.report
+                .request(jobs, key, |(model, chosen), monitor| report(model, chosen, monitor));
+        }
+    }
+
+    pub fn marks(&self) -> Option<&Marks> {
+        self.report.latest().filter(|_| !self.chosen.is_empty()).map(|report| &report.marks)
+    }
+
+    pub fn ui(&self, ui: &mut Ui, model: &Model, shell: &mut Shell) {
+        if widgets::closable_title(ui, "Properties") {
+            shell.run(Command::ClearHighlights);
+        }
+        let Some(report) = self.report.latest() else { return };
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 4.0;
+            for (property, findings) in &report.sections {
+                section_ui(ui, *property, findings, model, shell);
+                ui.add_space(8.0);
+            }
+        });
+    }
+}
+
+fn report(model: &Model, chosen: &BTreeSet<Property>, monitor: &Monitor) -> Option<Report> {
+    let mut report = Report { sections: Vec::new(), marks: Marks::default() };
+    for &property in chosen {
+        let findings = model.properties.findings_monitored(&model.diagram, property, monitor);
+        for (index, finding) in findings.iter().enumerate() {
+            let mark = mark(property, index, finding);
+            report.marks.add_vertices(&finding.vertices, &mark);
+            report.marks.add_edges(&finding.edges, &Mark::new(mark.tone));
+        }
+        report.sections.push((property, findings));
+    }
+    monitor.check().ok().map(|()| report)
+}
+
+fn mark(property: Property, index: usize, finding: &Finding) -> Mark {
+    match property {
+        Property::Nondeterminism => Mark::badged(Tone::Bad, "choice"),
+        Property::Lambda => Mark::new(Tone::Bad),
+        Property::Partial => Mark::badged(Tone::Warning, "partial"),
+        Property::Unreachable => Mark::badged(Tone::Quiet, "unreachable"),
+        Property::Equivalent => Mark::badged(Tone::Violet, format!("≡ {}", index + 1)),
+        Property::Compatible => Mark::badged(Tone::Violet, format!("≈ {}", index + 1)),
+        Property::DeadEnds => Mark::badged(Tone::Warning, "dead end"),
+        Property::Groups => {
+            let group = finding.text.split(':').next().unwrap_or_default().to_lowercase();
+            Mark::badged([Tone::Accent, Tone::Good, Tone::Violet][index % 3], group)
+        }
+    }
+}
+
+fn remedies(property: Property) -> &'static [Command] {
+    match property {
+        Property::Nondeterminism | Property::Lambda => &[Command::Repair(Repair::Determinise)],
+        Property::Partial | Property::Compatible => &[
+            Command::SetUndefined(Undefined::Ignored),
+            Command::Repair(Repair::SelfLoops),
+            Command::Repair(Repair::ErrorState),
+        ],
+        Property::Unreachable => &[Command::Repair(Repair::RemoveUnreachable)],
+        Property::Equivalent => &[Command::Repair(Repair::Minimise)],
+        Property::DeadEnds | Property::Groups => &[],
+    }
+}
+
+fn section_ui(
+    ui: &mut Ui,
+    property: Property,
+    findings: &[Finding],
+    model: &Model,
+    shell: &mut Shell,
+) {
+    let is_undecided = matches!(property, Property::Equivalent | Property::Compatible)
+        && model.properties.equivalent.is_none();
+    ui.horizontal(|ui| {
+        ui.spacing_mut().interact_size.y = 0.0;
+        let (tone, glyph) = match findings.first() {
+            _ if is_undecided => (Tone::Quiet, icons::QUESTION),
+            None => (Tone::Good, Tone::Good.icon()),
+            Some(first) => (mark(property, 0, first).tone, icons::WARNING_CIRCLE),
+        };
+        let glyph = if property == Property::Groups { icons::INFO } else { glyph };
+        ui.label(widgets::toned(ui, tone, widgets::icon(glyph)));
+        ui.label(widgets::strong(property.title())).on_hover_text(property.summary());
+        widgets::right_aligned(ui, |ui| match findings.len() {
+            0 if is_undecided => ui.weak("undecided"),
+            0 => ui.weak("none"),
+            count => ui.weak(grouped(count as u64)),
+        });
+    });
+    ui.indent(property, |ui| {
+        if is_undecided {
+            ui.weak("Defined for deterministic models only.");
+        }
+        for (index, finding) in findings.iter().enumerate().take(MOST_LISTED) {
+            let text = match property {
+                Property::Equivalent | Property::Compatible => {
+                    format!("{}. {}", index + 1, finding.text)
+                }
+                _ => finding.text.clone(),
+            };
+            let response = ui.add(Label::new(text).sense(Sense::click()));
+            if response.hovered() {
+                let tint = Palette::of(ui).accent.gamma_multiply(0.1);
+                ui.painter().rect_filled(response.rect.expand(2.0), 4, tint);
+            }
+            if response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked() {
+                let mut parts = Selection::of_vertices(finding.vertices.iter().copied());
+                parts.edges.extend(&finding.edges);
+                shell.emit(Action::Reveal(parts));
+            }
+        }
+        if let more @ 1.. = findings.len().saturating_sub(MOST_LISTED) {
+            ui.weak(format!("and {} more", grouped(more as u64)));
+        }
+        for &command in remedies(property).iter().filter(|_| !findings.is_empty()) {
+            if shell.is_enabled(command) && !shell.is_checked(command) {
+                shell.button(ui, command);
+            }
+        }
+    });
+}

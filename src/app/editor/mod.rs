@@ -1,0 +1,276 @@
+//! The Editor tab: the canvas, and the panels that open beside it.
+
+mod context_menu;
+mod findings;
+mod gesture;
+mod inline;
+mod simulator;
+mod table;
+mod toolbar;
+
+use std::sync::Arc;
+
+use egui::{
+    Align2, CentralPanel, FontId, Key, Margin, Modifiers, Panel, Pos2, Rect, Ui, Vec2, vec2,
+};
+
+use self::findings::Findings;
+use self::gesture::{GRID, Gesture, move_parts, snapped};
+use self::inline::Inline;
+pub use self::table::TableView;
+use super::action::Shell;
+use super::canvas::{Brush, Camera, Canvas, Emphasis, Marks, Scene};
+use super::command::Command;
+use super::model::Model;
+use super::player::Player;
+use super::widgets;
+use crate::core::diagram::{ArcId, Diagram};
+use crate::core::edit::{Edit, Selection};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tool {
+    #[default]
+    Select,
+    State,
+    Transition,
+    Delete,
+}
+
+impl Tool {
+    pub const ALL: [Self; 4] = [Self::Select, Self::State, Self::Transition, Self::Delete];
+}
+
+#[derive(Default)]
+pub struct Editor {
+    pub tool: Tool,
+    pub selection: Selection,
+    pub camera: Camera,
+    pub findings: Findings,
+    pub table: Option<TableView>,
+    pub simulator: Option<Player>,
+    gesture: Option<Gesture>,
+    inline: Option<Inline>,
+    last_click: Option<Pos2>,
+    /// Where on the canvas the pointer is, or where it opened the context menu.
+    spot: Option<Pos2>,
+}
+
+impl Editor {
+    pub fn new(diagram: &Diagram) -> Self {
+        let mut editor = Self::default();
+        if diagram.states.is_empty() {
+            editor.camera.hold();
+        }
+        editor
+    }
+
+    /// Drops all that refers to parts of the diagram, after a change that renumbers them.
+    pub fn forget_ids(&mut self) {
+        (self.selection, self.gesture, self.inline) = (Selection::default(), None, None);
+    }
+
+    /// The table, while the keyboard is in it.
+    pub fn table_cursor(&self) -> Option<&TableView> {
+        self.table.as_ref().filter(|table| table.has_cursor())
+    }
+
+    /// Where something new goes: at the pointer, or else in the middle of the view.
+    pub fn spot(&self, shell: &Shell) -> Pos2 {
+        snapped(self.spot.unwrap_or(self.camera.visible().center()), shell)
+    }
+
+    pub fn edit_selected(&mut self, scene: &Scene) {
+        self.inline = Inline::of(scene, &self.selection);
+    }
+
+    pub fn begin_note(&mut self, shell: &Shell) {
+        self.inline = Some(Inline::new_note(self.spot(shell)));
+    }
+
+    pub fn connect_selected(&mut self, scene: &Scene) {
+        let vertices = &self.selection.vertices;
+        let arc = vertices.first().zip(vertices.last()).map(|(&from, &to)| ArcId { from, to });
+        self.inline = arc.map(|arc| Inline::new_transition(scene, arc));
+    }
+
+    pub fn hint(&self, diagram: &Diagram) -> &'static str {
+        match (&self.inline, self.tool) {
+            (Some(inline), _) => inline.hint(),
+            _ if self.table_cursor().is_some() => {
+                "Type “next state / output”, or paste cells from a spreadsheet."
+            }
+            (_, Tool::State) => "Click to add a state. Drag one to move it.",
+            (_, Tool::Transition) => "Drag from one state to another, or click a state for a loop.",
+            (_, Tool::Delete) => "Click a state, a label, an arrow or a note to delete it.",
+            _ if !self.selection.edges.is_empty() => {
+                "Drag the arrow to bend it, or an end to reconnect it. Double-click to edit."
+            }
+            _ if diagram.states.is_empty() => "Double-click to add a state.",
+            _ => "Double-click to add or edit. Drag from a state’s rim to connect. Scroll to pan.",
+        }
+    }
+
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        model: &Arc<Model>,
+        scene: &Scene,
+        is_up_to_date: bool,
+        shell: &mut Shell,
+    ) {
+        let padded = widgets::panel_frame(ui, Margin::symmetric(10, 6));
+        Panel::top(ui.id().with("toolbar"))
+            .frame(padded)
+            .show(ui, |ui| toolbar::ui(ui, &model.diagram, shell));
+        self.findings.update(shell.jobs, model);
+        if !self.findings.chosen.is_empty() {
+            let panel = Panel::right(ui.id().with("findings")).default_size(300.0).min_size(240.0);
+            panel.frame(padded).show(ui, |ui| self.findings.ui(ui, model, shell));
+        }
+        if let Some(player) = &mut self.simulator {
+            player.update(ui, shell.jobs, model);
+            let panel = Panel::bottom(ui.id().with("simulator")).resizable(false).frame(padded);
+            panel.show(ui, |ui| simulator::ui(ui, player, model, shell));
+        }
+        if let Some(table) = &mut self.table {
+            let width = ui.available_width();
+            let panel = Panel::right(ui.id().with("table"))
+                .default_size(0.42 * width)
+                .size_range(260.0..=width - 120.0);
+            panel.frame(widgets::sheet_frame(ui)).show(ui, |ui| {
+                Panel::top(ui.id().with("title"))
+                    .frame(padded)
+                    .show(ui, |ui| toolbar::table_title_ui(ui, shell));
+                ui.add_enabled_ui(is_up_to_date, |ui| {
+                    table.ui(ui, shell.jobs, model, &mut self.selection, shell)
+                });
+            });
+        }
+        CentralPanel::no_frame().show(ui, |ui| self.canvas_ui(ui, scene, is_up_to_date, shell));
+    }
+
+    fn canvas_ui(&mut self, ui: &mut Ui, scene: &Scene, is_up_to_date: bool, shell: &mut Shell) {
+        let canvas = Canvas::new(ui, "Canvas", &mut self.camera, scene.geometry.bounds);
+        let response = &canvas.response;
+        if !response.context_menu_opened() {
+            self.spot = response.hover_pos().map(|at| self.camera.canvas_from_screen() * at);
+        }
+        if is_up_to_date {
+            self.gesture.take_if(|gesture| matches!(gesture, Gesture::Settle { .. }));
+            if let Some(inline) = &mut self.inline {
+                if !inline.ui(ui, response.rect, &self.camera, &scene.diagram, shell) {
+                    self.inline = None;
+                }
+            } else {
+                self.follow_pointer(ui, response, scene, shell);
+                self.follow_keys(ui, scene, shell);
+                self.context_menu_ui(&canvas, scene, shell);
+            }
+        }
+        if response.is_pointer_button_down_on() {
+            self.table.iter_mut().for_each(TableView::drop_cursor);
+        }
+
+        let brush = canvas.brush(ui, &self.camera);
+        let shown = self.gesture.as_ref().and_then(Gesture::draft).unwrap_or(scene);
+        if shell.preferences.snaps_to_grid {
+            paint_grid(&brush);
+        }
+        let simulated = self.simulator.as_ref().map(Player::marks);
+        let none = Marks::default();
+        let marks = simulated.as_ref().or(self.findings.marks()).unwrap_or(&none);
+        brush.scene(shown, &Emphasis { marks, selection: &self.selection });
+        let is_idle =
+            self.gesture.is_none() && self.inline.is_none() && !response.context_menu_opened();
+        if is_up_to_date {
+            self.paint_feedback(
+                ui,
+                &brush,
+                canvas.hovered(&self.camera, scene).filter(|_| is_idle),
+                shown,
+            );
+        }
+        if is_idle {
+            canvas.label_tooltip(&self.camera, scene);
+        }
+        if scene.diagram.states.is_empty() && scene.diagram.notes.is_empty() {
+            paint_invitation(&brush, response.rect, self.tool);
+        }
+        canvas.finish(ui, &mut self.camera, shown);
+    }
+
+    fn follow_keys(&mut self, ui: &Ui, scene: &Scene, shell: &mut Shell) {
+        if !shell.has_keyboard() || self.gesture.is_some() || self.table_cursor().is_some() {
+            return;
+        }
+        let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+        if pressed(Key::Escape) {
+            (self.selection, self.tool) = (Selection::default(), Tool::Select);
+        }
+        // A focused button keeps Enter and the arrows.
+        if self.selection.is_empty() || ui.memory(|memory| memory.focused().is_some()) {
+            return;
+        }
+        if pressed(Key::Enter) {
+            self.edit_selected(scene);
+        }
+        if pressed(Key::Backspace) {
+            shell.run(Command::Delete);
+        }
+        let arrows = [
+            (Key::ArrowLeft, -Vec2::X),
+            (Key::ArrowRight, Vec2::X),
+            (Key::ArrowUp, -Vec2::Y),
+            (Key::ArrowDown, Vec2::Y),
+        ];
+        if let Some((_, direction)) = arrows.into_iter().find(|&(key, _)| pressed(key)) {
+            let mut draft = scene.clone();
+            let step = if shell.preferences.snaps_to_grid { GRID } else { GRID / 4.0 };
+            move_parts(&mut draft, scene, &self.selection, direction * step);
+            self.camera.hold();
+            shell.edit(Edit::Rearrange(draft.diagram));
+        }
+    }
+}
+
+fn paint_grid(brush: &Brush) {
+    let view = brush.screen_from_canvas.inverse() * brush.painter.clip_rect();
+    let is_roomy = |step: &f32| step * brush.screen_from_canvas.scaling >= 18.0;
+    let step =
+        std::iter::successors(Some(GRID), |step| Some(step * 2.0)).find(is_roomy).unwrap_or(GRID);
+    let along = |axis: usize| {
+        ((view.min[axis] / step) as i32..=(view.max[axis] / step) as i32)
+            .map(move |at| at as f32 * step)
+    };
+    let mut dots = egui::Mesh::default();
+    for (x, y) in itertools::iproduct!(along(0), along(1)) {
+        let centre = (brush.screen_from_canvas * Pos2::new(x, y)).round();
+        dots.add_colored_rect(
+            Rect::from_center_size(centre, Vec2::splat(2.0)),
+            brush.palette.border,
+        );
+    }
+    brush.painter.add(dots);
+}
+
+fn paint_invitation(brush: &Brush, rect: Rect, tool: Tool) {
+    let first = if tool == Tool::State {
+        "Click anywhere to add a state"
+    } else {
+        "Double-click anywhere to add a state"
+    };
+    let lines = [
+        (first, 18.0, -16.0),
+        ("Then drag from its rim to another state to add a transition.", 14.0, 14.0),
+    ];
+    for (text, size, offset) in lines {
+        let at = rect.center() + vec2(0.0, offset);
+        brush.painter.text(
+            at,
+            Align2::CENTER_CENTER,
+            text,
+            FontId::proportional(size),
+            brush.palette.quiet,
+        );
+    }
+}

@@ -1,0 +1,65 @@
+//! The simulator: a button for each input, over the steps played so far.
+
+use egui::{Button, ScrollArea, Ui, vec2};
+use rustc_hash::FxHashSet;
+
+use crate::app::action::Shell;
+use crate::app::command::Command;
+use crate::app::model::Model;
+use crate::app::player::Player;
+use crate::app::widgets::{self, icons};
+
+/// An alphabet past this size gets buttons only for the inputs that lead somewhere.
+const MOST_BUTTONS: usize = 200;
+
+pub fn ui(ui: &mut Ui, player: &mut Player, model: &Model, shell: &mut Shell) {
+    ui.horizontal_top(|ui| {
+        ui.add_sized([86.0, 26.0], egui::Label::new(widgets::strong("Press an input")).extend());
+        let width = ui.available_width() - 130.0;
+        ui.allocate_ui(vec2(width, 96.0), |ui| {
+            ScrollArea::vertical()
+                .max_height(96.0)
+                .min_scrolled_height(96.0)
+                .auto_shrink([false, true])
+                .show(ui, |ui| {
+                    ui.horizontal_wrapped(|ui| inputs_ui(ui, player, model));
+                });
+        });
+        if ui.add_enabled(!player.inputs().is_empty(), Button::new("Start Over")).clicked() {
+            *player = Player::default();
+        }
+        if widgets::icon_button(ui, icons::X, "Close the simulator").clicked() {
+            shell.run(Command::ToggleSimulator);
+        }
+    });
+    player.ui(ui, model);
+}
+
+fn inputs_ui(ui: &mut Ui, player: &mut Player, model: &Model) {
+    let inputs = &model.properties.inputs;
+    if inputs.is_empty() {
+        ui.weak("The model has no inputs yet.");
+    }
+    let current = player.moment().map(|moment| moment.vertices.clone()).unwrap_or_default();
+    let leaving =
+        model.diagram.transitions.iter().filter(|t| current.binary_search(&t.from).is_ok());
+    let defined: FxHashSet<_> = leaving.map(|transition| &transition.input).collect();
+    let offered =
+        inputs.iter().filter(|input| inputs.len() <= MOST_BUTTONS || defined.contains(input));
+    for input in offered.take(MOST_BUTTONS) {
+        let is_defined = defined.contains(input);
+        let text = if is_defined {
+            widgets::strong(input.as_str())
+        } else {
+            widgets::quiet(input.as_str()).italics()
+        };
+        let mut response =
+            ui.add_enabled(!current.is_empty(), Button::new(text).min_size(vec2(36.0, 0.0)));
+        if !is_defined {
+            response = response.on_hover_text("No transition takes this input here");
+        }
+        if widgets::named(response, &format!("Press {input}")).clicked() {
+            player.press(input.clone());
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! The rows of buttons over the canvas and over the table.
+
+use egui::Ui;
+
+use super::Tool;
+use crate::app::action::Shell;
+use crate::app::command::Command;
+use crate::app::widgets::{self, icons};
+use crate::core::diagram::Diagram;
+use crate::core::words::counted;
+
+pub fn ui(ui: &mut Ui, diagram: &Diagram, shell: &mut Shell) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for tool in Tool::ALL {
+            shell.toggle(ui, Command::UseTool(tool));
+        }
+        ui.add(egui::Separator::default().spacing(14.0));
+        shell.icon_button(ui, Command::Undo);
+        shell.icon_button(ui, Command::Redo);
+        widgets::right_aligned(ui, |ui| {
+            shell.toggle(ui, Command::ToggleSimulator);
+            shell.toggle(ui, Command::ToggleTable);
+            shell.toggle(ui, Command::HighlightProblems);
+            ui.add(egui::Separator::default().spacing(14.0));
+            let sizes = [
+                counted(diagram.states.len(), "state"),
+                counted(diagram.transitions.len(), "transition"),
+            ];
+            let summary = format!("{} · {}", diagram.kind.title(), sizes.join(" · "));
+            ui.add(egui::Label::new(widgets::quiet(summary)).truncate());
+        });
+    });
+}
+
+pub fn table_title_ui(ui: &mut Ui, shell: &mut Shell) {
+    ui.horizontal(|ui| {
+        ui.label(widgets::strong("Transition table"));
+        widgets::right_aligned(ui, |ui| {
+            if widgets::icon_button(ui, icons::X, "Close the table").clicked() {
+                shell.run(Command::ToggleTable);
+            }
+            for (command, label) in [(Command::DeclareInput, "Input"), (Command::AddState, "State")]
+            {
+                shell.bind(ui, command, egui::Button::new((widgets::icon(icons::PLUS), label)));
+            }
+        });
+    });
+}

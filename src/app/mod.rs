@@ -1,0 +1,284 @@
+//! The window. Views read the document and emit actions, which `apply` carries out.
+
+mod action;
+mod apply;
+mod autosave;
+mod availability;
+mod canvas;
+mod chrome;
+mod command;
+mod dialogs;
+mod editor;
+mod examples;
+mod fonts;
+mod forces;
+mod history;
+mod jobs;
+mod list;
+mod log;
+mod model;
+mod mutants;
+mod player;
+mod preferences;
+mod session;
+mod theme;
+mod widgets;
+mod workspace;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::path::PathBuf;
+
+use egui::{CentralPanel, Ui, ViewportCommand};
+
+use self::action::{Action, Shell};
+use self::apply::FileAction;
+use self::chrome::Logger;
+pub use self::command::Command;
+use self::dialogs::Dialog;
+use self::jobs::{Job, Jobs};
+use self::preferences::Preferences;
+use self::workspace::{Workspace, WorkspaceId};
+use crate::core::document::Document;
+use crate::formats::Abandoned;
+
+const APP_ID: &str = "mealybug";
+
+/// How the window starts.
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    /// What to open; with none, the documents of the last run come back.
+    pub file: Option<PathBuf>,
+    /// Where unsaved work is autosaved, and looked for; `None` for no autosave.
+    pub recovery_folder: Option<PathBuf>,
+    /// Whether to keep away from the desktop's file dialog.
+    pub uses_own_file_dialog: bool,
+}
+
+/// Opens the window, and returns when it closes.
+pub fn run(file: Option<PathBuf>) -> eframe::Result {
+    log::install();
+    let recovery_folder = eframe::storage_dir(APP_ID).map(|folder| folder.join("recovery"));
+    let launch = Launch { file, recovery_folder, ..Launch::default() };
+    let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png"));
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id(APP_ID)
+        .with_icon(icon.unwrap_or_default())
+        .with_inner_size([1360.0, 860.0])
+        .with_min_inner_size([900.0, 560.0]);
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    eframe::run_native(
+        "Mealybug",
+        options,
+        Box::new(|creation| {
+            fonts::add_cjk_in_background(&creation.egui_ctx);
+            Ok(Box::new(App::new(creation, launch)))
+        }),
+    )
+}
+
+pub struct App {
+    ctx: egui::Context,
+    jobs: Jobs,
+    preferences: Preferences,
+    recovery_folder: Option<PathBuf>,
+    /// The autosaves that earlier runs left, until the user has answered for them.
+    abandoned: BTreeMap<usize, Abandoned>,
+    workspaces: Vec<Workspace>,
+    current: usize,
+    /// The first is showing. Each answers to the document that it was raised for.
+    dialogs: VecDeque<(Option<WorkspaceId>, Dialog)>,
+    /// Work that belongs to no document, such as opening one.
+    tasks: Vec<Job<Vec<Action>>>,
+    logger: Logger,
+    is_presenting: bool,
+    /// Set once the user has answered for all unsaved work.
+    is_quitting: bool,
+    title: String,
+}
+
+impl App {
+    pub fn new(creation: &eframe::CreationContext, launch: Launch) -> Self {
+        let ctx = &creation.egui_ctx;
+        let stored =
+            creation.storage.and_then(|storage| eframe::get_value(storage, eframe::APP_KEY));
+        let mut preferences: Preferences = stored.unwrap_or_default();
+        preferences.uses_own_file_dialog |= launch.uses_own_file_dialog;
+        fonts::install(ctx);
+        theme::install(ctx);
+        ctx.options_mut(|options| {
+            options.fallback_theme = egui::Theme::Light;
+            options.zoom_with_keyboard = false;
+            options.quit_shortcuts.clear();
+        });
+        ctx.set_theme(preferences.theme);
+
+        let last_open =
+            std::mem::take(&mut preferences.open).into_iter().filter(|path| path.exists());
+        let files = launch.file.map_or_else(|| last_open.collect(), |file| vec![file]);
+        let mut app = Self {
+            ctx: ctx.clone(),
+            jobs: Jobs::new(ctx),
+            preferences,
+            recovery_folder: launch.recovery_folder,
+            abandoned: BTreeMap::new(),
+            workspaces: Vec::new(),
+            current: 0,
+            dialogs: VecDeque::new(),
+            tasks: Vec::new(),
+            logger: Logger::default(),
+            is_presenting: false,
+            is_quitting: false,
+            title: String::new(),
+        };
+        app.apply_all(None, vec![FileAction::Open(files).into(), FileAction::OfferRecovery.into()]);
+        app
+    }
+
+    /// The document in front.
+    pub fn document(&self) -> Option<&Document> {
+        self.current_workspace().map(Workspace::document)
+    }
+
+    /// Runs `command` as if its menu item were chosen. Returns whether it was enabled.
+    pub fn run_command(&mut self, command: Command) -> bool {
+        let is_enabled = self.availability(command).obstacle.is_none();
+        self.apply_all(self.current_id(), vec![command.into()]);
+        is_enabled
+    }
+
+    /// Whether any work is running in the background.
+    pub fn is_busy(&self) -> bool {
+        let has_tasks = self.workspaces.iter().any(|workspace| !workspace.tasks.is_empty());
+        has_tasks || !self.tasks.is_empty() || !self.jobs.running().is_empty()
+    }
+
+    fn current_workspace(&self) -> Option<&Workspace> {
+        self.workspaces.get(self.current)
+    }
+
+    fn current_id(&self) -> Option<WorkspaceId> {
+        self.current_workspace().map(|workspace| workspace.id)
+    }
+
+    fn frame_ui(&mut self, ui: &mut Ui) {
+        self.finish_tasks();
+        let deferred = self.with_shell(&[], |parts, shell| {
+            let Some(open) = parts.workspaces.get_mut(parts.current) else { return };
+            open.refresh(shell);
+            let is_ready = open.is_up_to_date();
+            open.deferred.take_if(|_| is_ready).into_iter().for_each(|command| shell.run(command));
+        });
+        self.apply_all(self.current_id(), deferred);
+        let commands: Vec<_> =
+            Command::all().into_iter().map(|c| (c, self.availability(c))).collect();
+
+        let actions = self.with_shell(&commands, |parts, shell| {
+            chrome::ui(ui, parts.workspaces, parts.current, parts.logger, shell);
+            CentralPanel::no_frame().show(ui, |ui| match parts.workspaces.get_mut(parts.current) {
+                Some(open) => drop(ui.push_id(open.id, |ui| open.ui(ui, shell))),
+                None => chrome::start_ui(ui, shell),
+            });
+            // After the views, which may have taken keys for themselves.
+            chrome::follow_input(ui, shell);
+        });
+        self.apply_all(self.current_id(), actions);
+
+        if let Some((target, mut dialog)) = self.dialogs.pop_front() {
+            let mut stays = false;
+            let actions = self.with_shell(&commands, |_, shell| stays = dialog.ui(ui, shell));
+            if stays {
+                self.dialogs.push_front((target, dialog));
+            } else {
+                ui.request_repaint();
+            }
+            self.apply_all(target, actions);
+        }
+        self.keep_autosaves();
+        self.follow_close_request();
+        self.show_title();
+    }
+
+    /// Lends `work` a shell and the rest of the window, and returns what it emitted.
+    fn with_shell(
+        &mut self,
+        commands: &[(Command, availability::Availability)],
+        work: impl FnOnce(Parts, &mut Shell),
+    ) -> Vec<Action> {
+        let mut shell = Shell {
+            ctx: &self.ctx,
+            jobs: &self.jobs,
+            preferences: &mut self.preferences,
+            is_presenting: self.is_presenting,
+            is_blocked_by_dialog: !self.dialogs.is_empty(),
+            commands,
+            actions: Vec::new(),
+        };
+        let parts = Parts {
+            workspaces: &mut self.workspaces,
+            current: self.current,
+            logger: &mut self.logger,
+        };
+        work(parts, &mut shell);
+        shell.actions
+    }
+
+    fn keep_autosaves(&mut self) {
+        let Some(folder) = self.recovery_folder.as_ref().filter(|_| !self.is_quitting) else {
+            return;
+        };
+        for open in &mut self.workspaces {
+            let unsaved =
+                open.has_unsaved_work().then(|| (open.history.revision(), open.history.document()));
+            open.autosaver.follow(folder, unsaved, open.source.as_deref());
+        }
+    }
+
+    fn follow_close_request(&mut self) {
+        if self.is_quitting {
+            if self.jobs.running().iter().all(|job| job.can_cancel) {
+                self.ctx.send_viewport_cmd(ViewportCommand::Close);
+            }
+        } else if self.ctx.input(|input| input.viewport().close_requested()) {
+            self.ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+            self.apply_all(None, vec![Command::Quit.into()]);
+        }
+    }
+
+    fn show_title(&mut self) {
+        let title = self.current_workspace().map_or("Mealybug".to_owned(), |open| {
+            format!("{}{} – Mealybug", open.name, if open.has_unsaved_work() { " •" } else { "" })
+        });
+        if title != self.title {
+            self.ctx.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+}
+
+/// What a [`Shell`] does not hold.
+struct Parts<'a> {
+    workspaces: &'a mut [Workspace],
+    current: usize,
+    logger: &'a mut Logger,
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.frame_ui(ui);
+    }
+
+    fn save(&mut self, storage: &mut dyn eframe::Storage) {
+        let others = self.workspaces.iter().filter(|open| Some(open.id) != self.current_id());
+        let bookmarks: Vec<_> =
+            others.chain(self.current_workspace()).filter_map(Workspace::bookmark).collect();
+        let paths = bookmarks.iter().map(|bookmark| bookmark.path.clone());
+        self.preferences.open = paths.filter(|path| path.to_str().is_some()).collect();
+        bookmarks.into_iter().for_each(|bookmark| self.preferences.remember(bookmark));
+        eframe::set_value(storage, eframe::APP_KEY, &self.preferences);
+    }
+
+    /// Panel sizes and the like belong to documents that the next run may not open.
+    fn persist_egui_memory(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,238 @@
+//! The Mutants tab: the score, every mutant with its fate, and where the survivors are.
+
+mod contributions;
+mod detail;
+mod operators;
+mod roster;
+
+use std::sync::Arc;
+
+use egui::{CentralPanel, Margin, Panel, Ui};
+
+use self::contributions::ContributionsPane;
+use self::detail::DetailPane;
+use self::roster::Roster;
+use super::action::Shell;
+use super::canvas::{Camera, Marks, viewer_ui};
+use super::command::Command;
+use super::jobs::{Derived, Same};
+use super::model::Model;
+use super::session::{Outcome, Subject, score_ui};
+use super::theme::Tone;
+use super::widgets::{self, icons};
+use crate::core::improve::Until;
+use crate::core::mutation::{Analysis, Fate};
+use crate::drawing::shapes::Hit;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Pane {
+    #[default]
+    Mutant,
+    Survivors,
+    Operators,
+    Tests,
+}
+
+const PANES: [(Pane, &str); 4] = [
+    (Pane::Mutant, "Selected Mutant"),
+    (Pane::Survivors, "Survivor Map"),
+    (Pane::Operators, "By Operator"),
+    (Pane::Tests, "By Test"),
+];
+
+pub struct MutantsView {
+    pub camera: Camera,
+    pane: Pane,
+    roster: Roster,
+    detail: DetailPane,
+    heat: Derived<(Same<Outcome>, Same<Model>), Marks>,
+    contributions: ContributionsPane,
+}
+
+impl Default for MutantsView {
+    fn default() -> Self {
+        Self {
+            camera: Camera::default(),
+            pane: Pane::default(),
+            roster: Roster::default(),
+            detail: DetailPane::default(),
+            heat: Derived::new("Mapping the survivors"),
+            contributions: ContributionsPane::default(),
+        }
+    }
+}
+
+/// The tone, icon and word of a fate.
+fn look(fate: Fate) -> (Tone, &'static str, &'static str) {
+    match fate {
+        Fate::Dead => (Tone::Good, icons::CHECK, "Dead"),
+        Fate::Alive => (Tone::Bad, icons::BUG, "Alive"),
+        Fate::Equivalent => (Tone::Quiet, icons::EQUALS, "Equivalent"),
+    }
+}
+
+pub fn no_session_ui(ui: &mut Ui, shell: &mut Shell) {
+    let advice = "A mutant is the model with one fault. Good tests kill them all.";
+    widgets::placeholder(ui, icons::BUG, "Mutants need a test session", advice, |ui| {
+        shell.primary_button(ui, Command::NewSession);
+    });
+}
+
+impl MutantsView {
+    pub fn go_to_next_alive(&mut self) {
+        self.pane = Pane::Mutant;
+        self.roster.go_to_next_alive();
+    }
+
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        outcome: &Arc<Outcome>,
+        is_stale: bool,
+        subject: &Subject,
+        shell: &mut Shell,
+    ) {
+        let padded = widgets::panel_frame(ui, Margin::symmetric(12, 6));
+        let analysis = match &outcome.analysis {
+            Ok(analysis) => analysis,
+            Err(error) => {
+                widgets::banner(ui, Tone::Warning, |ui| {
+                    widgets::remark(ui, Tone::Warning, widgets::sentence(error))
+                });
+                operators::ui(ui, None, subject, shell);
+                return;
+            }
+        };
+        Panel::top("score")
+            .frame(padded)
+            .show(ui, |ui| score_bar_ui(ui, analysis, is_stale, subject, shell));
+        let width = ui.available_width();
+        let panel = Panel::left("roster")
+            .default_size((0.38 * width).clamp(440.0, 560.0))
+            .size_range(420.0..=width - 300.0);
+        panel.frame(widgets::sheet_frame(ui)).show(ui, |ui| {
+            if self.roster.ui(ui, outcome, analysis, shell) {
+                self.pane = Pane::Mutant;
+            }
+        });
+        Panel::top("panes").frame(padded).show(ui, |ui| {
+            ui.horizontal(|ui| {
+                ui.spacing_mut().item_spacing.x = 2.0;
+                for (pane, title) in PANES {
+                    if ui.add(widgets::segment(self.pane == pane, title)).clicked() {
+                        self.pane = pane;
+                    }
+                }
+            });
+        });
+        CentralPanel::no_frame()
+            .frame(widgets::sheet_frame(ui))
+            .show(ui, |ui| self.pane_ui(ui, outcome, analysis, subject, shell));
+    }
+
+    fn pane_ui(
+        &mut self,
+        ui: &mut Ui,
+        outcome: &Arc<Outcome>,
+        analysis: &Analysis,
+        subject: &Subject,
+        shell: &mut Shell,
+    ) {
+        // Mutants of an earlier machine cannot be drawn into this diagram.
+        let is_drawable =
+            subject.suite().is_some_and(|suite| suite.machine == outcome.suite.machine);
+        match (self.pane, self.roster.selected()) {
+            (Pane::Operators, _) => {
+                if let Some(operator) = operators::ui(ui, Some(analysis), subject, shell) {
+                    self.roster.filter.operator = Some(operator);
+                }
+            }
+            (Pane::Tests, _) => self.contributions.ui(ui, outcome, subject, shell),
+            _ if !is_drawable => widgets::placeholder(
+                ui,
+                icons::CLOCK_COUNTER_CLOCKWISE,
+                "These mutants are of an earlier model",
+                "",
+                |ui| {
+                    shell.primary_button(ui, Command::RunInputs);
+                },
+            ),
+            (Pane::Mutant, Some(index)) => {
+                self.detail.ui(ui, outcome, index, &mut self.camera, subject, shell)
+            }
+            (Pane::Mutant, None) => {
+                drop(viewer_ui(ui, "Diagram", &mut self.camera, subject.scene, &Marks::default()))
+            }
+            (Pane::Survivors, _) => self.survivors_ui(ui, outcome, analysis, subject, shell),
+        }
+    }
+
+    fn survivors_ui(
+        &mut self,
+        ui: &mut Ui,
+        outcome: &Arc<Outcome>,
+        analysis: &Analysis,
+        subject: &Subject,
+        shell: &Shell,
+    ) {
+        let key = (Same::of(outcome), Same::of(subject.model));
+        self.heat.request(shell.jobs, key.clone(), |(outcome, model), _| {
+            Some(Marks::of_heat(&outcome.analysis.as_ref().ok()?.heat(&model.diagram), Tone::Bad))
+        });
+        let Some(marks) = self.heat.current(&key) else {
+            return widgets::waiting(ui, "Mapping the survivors");
+        };
+        let frame = widgets::sheet_frame(ui).inner_margin(Margin::symmetric(14, 8));
+        Panel::bottom("legend").resizable(false).frame(frame).show(ui, |ui| {
+            ui.weak(match analysis.counts().alive {
+                0 => "No mutant is alive.",
+                _ => "Each number counts the alive mutants of a transition or a state. Click a state to list its own.",
+            });
+        });
+        if let Some(Hit::State(vertex) | Hit::Rim(vertex)) =
+            viewer_ui(ui, "Survivors", &mut self.camera, subject.scene, marks)
+        {
+            let machine = analysis.machine();
+            self.roster.filter.state =
+                machine.states().find(|&state| machine.vertices(state).contains(&vertex));
+            self.roster.filter.fate = Some(Fate::Alive);
+        }
+    }
+}
+
+fn score_bar_ui(
+    ui: &mut Ui,
+    analysis: &Analysis,
+    is_stale: bool,
+    subject: &Subject,
+    shell: &mut Shell,
+) {
+    let counts = analysis.counts();
+    ui.horizontal(|ui| {
+        widgets::right_aligned(ui, |ui| {
+            if is_stale {
+                shell.primary_button(ui, Command::RunInputs);
+            } else if counts.alive > 0 {
+                shell.bind(
+                    ui,
+                    Command::Extend(Until::Killed),
+                    egui::Button::new("Add Tests to Kill All"),
+                );
+            }
+            shell.button(ui, Command::NextAlive);
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                ui.spacing_mut().item_spacing.x = 8.0;
+                score_ui(ui, counts, is_stale);
+                widgets::share_bar(
+                    ui,
+                    120.0,
+                    &Fate::ALL.map(|fate| (look(fate).0, counts.of(fate))),
+                );
+                ui.add(
+                    egui::Label::new(widgets::quiet(format!("by {}", subject.session.name)))
+                        .truncate(),
+                );
+            });
+        });
+    });
+}

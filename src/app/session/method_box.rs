@@ -1,0 +1,226 @@
+//! Choosing where tests come from, and the bound on the implementation.
+
+use egui::containers::menu::{MenuButton, MenuConfig};
+use egui::{Button, ComboBox, DragValue, PopupCloseBehavior, Ui};
+
+use super::Subject;
+use crate::app::action::Shell;
+use crate::app::command::Command;
+use crate::app::widgets::{self, icons};
+use crate::core::document::{Bound, Session};
+use crate::core::edit::SessionEdit;
+use crate::core::generate::{Method, Options, Setting};
+use crate::core::machine::Machine;
+use crate::execute::{ExternalMethod, methods_folder};
+
+/// How a document names the choice From File.
+const FROM_FILE: &str = "from-file";
+const MOST_EXTRA_STATES: u32 = 99;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    Method(Method),
+    /// A program in the Methods folder, by name.
+    External(String),
+    File,
+}
+
+impl Source {
+    pub fn of(session: &Session, machine: Option<&Machine>) -> Self {
+        match session.method.as_deref() {
+            None => Self::Method(machine.map_or(Method::ALL[0], Method::default_for)),
+            Some(FROM_FILE) => Self::File,
+            Some(name) => Method::from_name(name)
+                .map_or_else(|| Self::External(name.to_owned()), Self::Method),
+        }
+    }
+
+    fn name(&self) -> &str {
+        match self {
+            Self::Method(method) => method.name(),
+            Self::External(name) => name,
+            Self::File => FROM_FILE,
+        }
+    }
+
+    fn title(&self) -> &str {
+        match self {
+            Self::Method(method) => method.title(),
+            Self::External(name) => name,
+            Self::File => "From File",
+        }
+    }
+
+    fn summary(&self) -> &'static str {
+        match self {
+            Self::Method(method) => method.summary(),
+            Self::External(_) => {
+                "A program in your Methods folder; its tests are checked for completeness."
+            }
+            Self::File => "Tests from a .ptf, text, CSV or JSON file.",
+        }
+    }
+}
+
+pub struct MethodBox {
+    /// The bound is the session's, not this one.
+    pub options: Options,
+    pub external: Vec<ExternalMethod>,
+}
+
+fn external_methods() -> Vec<ExternalMethod> {
+    methods_folder().map(|folder| ExternalMethod::all_in(&folder)).unwrap_or_default()
+}
+
+impl Default for MethodBox {
+    fn default() -> Self {
+        Self { options: Options::default(), external: external_methods() }
+    }
+}
+
+impl MethodBox {
+    pub fn ui(&mut self, ui: &mut Ui, subject: &Subject, is_invited: bool, shell: &mut Shell) {
+        let machine = subject.model.compiled();
+        let source = Source::of(subject.session, machine);
+        ui.horizontal(|ui| {
+            let choice = ComboBox::from_id_salt("method")
+                .selected_text(source.title())
+                .width(128.0)
+                .truncate();
+            let shown = ui.allocate_ui(egui::vec2(128.0, 26.0), |ui| {
+                choice.show_ui(ui, |ui| self.choices_ui(ui, &source))
+            });
+            if widgets::named(shown.inner.response, "Method")
+                .on_hover_text(source.summary())
+                .clicked()
+            {
+                self.external = external_methods();
+            }
+            if let Some(chosen) = shown.inner.inner.flatten() {
+                subject.edit(shell, SessionEdit::SetMethod(chosen.name().to_owned()));
+            }
+            if is_invited {
+                shell.primary_button(ui, Command::LoadInputs)
+            } else {
+                shell.button(ui, Command::LoadInputs)
+            };
+
+            let reachable = subject.model.reachable_states;
+            let mut bound = subject.session.bound;
+            bound_ui(ui, &mut bound, reachable);
+            let config = MenuConfig::new()
+                .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
+                .style(|_: &mut egui::Style| {});
+            let more = MenuButton::from_button(widgets::flat(Button::new(widgets::icon(
+                icons::SLIDERS_HORIZONTAL,
+            ))))
+            .config(config);
+            let (more, _) = more.ui(ui, |ui| self.options_ui(ui, &source, &mut bound, reachable));
+            widgets::named(more, "More options").on_hover_text("More options");
+            if bound != subject.session.bound {
+                subject.edit(shell, SessionEdit::SetBound(bound));
+            }
+        });
+    }
+
+    fn choices_ui(&self, ui: &mut Ui, current: &Source) -> Option<Source> {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ui.spacing_mut().interact_size.y = 22.0;
+        ui.spacing_mut().button_padding.y = 2.0;
+        let methods = |is_complete| {
+            Method::ALL
+                .into_iter()
+                .filter(move |m| m.is_complete() == is_complete)
+                .map(Source::Method)
+                .collect()
+        };
+        let external =
+            self.external.iter().map(|method| Source::External(method.name().to_owned()));
+        let groups: [(_, Vec<_>); 3] = [
+            ("Complete", methods(true)),
+            ("No guarantee", methods(false)),
+            ("Your own", [Source::File].into_iter().chain(external).collect()),
+        ];
+        let mut chosen = None;
+        for (title, sources) in groups {
+            ui.add_space(3.0);
+            widgets::caption(ui, title);
+            for source in sources {
+                if ui
+                    .selectable_label(source == *current, source.title())
+                    .on_hover_text(source.summary())
+                    .clicked()
+                {
+                    chosen = Some(source);
+                }
+            }
+        }
+        chosen
+    }
+
+    fn options_ui(&mut self, ui: &mut Ui, source: &Source, bound: &mut Bound, reachable: usize) {
+        let mut is_outright = matches!(bound, Bound::MaxStates(_));
+        if ui
+            .checkbox(&mut is_outright, "Set the bound m outright")
+            .on_hover_text("For a lower m than the states drawn")
+            .changed()
+        {
+            *bound = if is_outright {
+                Bound::MaxStates(bound.states(reachable).max(1) as u32)
+            } else {
+                Bound::default()
+            };
+        }
+        let Source::Method(method) = source else { return };
+        let options = &mut self.options;
+        let row = |ui: &mut Ui, label: &str, value: DragValue| {
+            ui.horizontal(|ui| {
+                let response = ui.add(value);
+                response.labelled_by(ui.label(label).id);
+            });
+        };
+        if method.uses(Setting::Effort) {
+            row(
+                ui,
+                "Effort, as a multiple of the usual",
+                DragValue::new(&mut options.effort).range(0.0..=1000.0).speed(0.1),
+            );
+        }
+        if method.uses(Setting::Seed) {
+            row(ui, "Seed", DragValue::new(&mut options.seed).range(0..=u32::MAX));
+        }
+        for (setting, value, label) in [
+            (Setting::MaxLength, &mut options.max_length, "Most inputs in one test"),
+            (Setting::Walks, &mut options.walks, "Number of walks"),
+        ] {
+            if method.uses(setting) {
+                ui.horizontal(|ui| {
+                    let (mut is_set, mut number) = (value.is_some(), value.unwrap_or(20));
+                    ui.checkbox(&mut is_set, label);
+                    widgets::named(
+                        ui.add_enabled(is_set, DragValue::new(&mut number).range(1..=1_000_000)),
+                        label,
+                    );
+                    *value = is_set.then_some(number);
+                });
+            }
+        }
+    }
+}
+
+fn bound_ui(ui: &mut Ui, bound: &mut Bound, reachable: usize) {
+    let meaning = "An implementation may have up to m states: the reachable ones as drawn, plus the extra ones. \
+                   Complete methods and n-Complete go by it.";
+    let (label, number, range) = match bound {
+        Bound::ExtraStates(extra) => ("Extra states", extra, 0..=MOST_EXTRA_STATES),
+        Bound::MaxStates(most) => ("States", most, 1..=u32::MAX),
+    };
+    ui.weak(label).on_hover_text(meaning);
+    let value = DragValue::new(number)
+        .range(range)
+        .clamp_existing_to_range(false)
+        .speed(0.03)
+        .update_while_editing(false);
+    widgets::named(ui.add(value), label).on_hover_text(meaning);
+    ui.weak(format!("m = {}", bound.states(reachable))).on_hover_text(meaning);
+}

@@ -1,0 +1,181 @@
+//! The active tests as a tree of their prefixes, to explore with egui_graphs.
+
+use egui::{Pos2, Ui};
+use egui_graphs::{
+    Graph, GraphView, LayoutHierarchical, LayoutStateHierarchical, SettingsNavigation,
+    SettingsStyle,
+};
+use petgraph::stable_graph::NodeIndex;
+
+use super::Suite;
+use crate::app::action::Shell;
+use crate::app::jobs::Derived;
+use crate::app::theme::Palette;
+use crate::app::widgets::{self, icons};
+use crate::core::ids::{NodeId, StateId};
+use crate::core::test_tree::TestTree;
+use crate::core::words::grouped;
+
+/// The widget draws every node in every frame, so only the top of a larger tree is shown.
+const MOST_NODES: usize = 400;
+const LEVEL_WIDTH: f32 = 64.0;
+const LEAF_HEIGHT: f32 = 26.0;
+
+/// The top of a tree, breadth first.
+struct Top {
+    tree: TestTree,
+    nodes: Vec<Branch>,
+    total: usize,
+}
+
+struct Branch {
+    node: NodeId,
+    /// An index into the same list, with the label between the two.
+    parent: Option<(usize, String)>,
+    state: Option<StateId>,
+    at: Pos2,
+}
+
+pub struct TreePane {
+    top: Derived<Suite, Top>,
+    graph: Option<(Suite, Graph)>,
+    /// The widget fits the graph to the view until the user takes over.
+    is_fitted: bool,
+}
+
+impl Default for TreePane {
+    fn default() -> Self {
+        Self { top: Derived::new("Building the test tree"), graph: None, is_fitted: true }
+    }
+}
+
+impl TreePane {
+    pub fn ui(&mut self, ui: &mut Ui, suite: &Suite, selected: Option<usize>, shell: &Shell) {
+        self.top.request(shell.jobs, suite.clone(), |suite, _| Some(Top::of(suite)));
+        let Some(top) = self.top.current(suite) else {
+            return widgets::waiting(ui, "Building the test tree");
+        };
+        if top.total == 1 {
+            return widgets::placeholder(
+                ui,
+                icons::TREE_STRUCTURE,
+                "No active tests",
+                "Their common prefixes show here as a tree.",
+                |_| {},
+            );
+        }
+        self.graph.take_if(|(drawn, _)| drawn != suite);
+        let (_, graph) = self.graph.get_or_insert_with(|| (suite.clone(), top.graph(suite)));
+
+        let run = selected
+            .and_then(|row| suite.tests.get(row))
+            .map(|test| suite.machine.run(&test.inputs));
+        let inputs = run.iter().flat_map(|run| run.columns(&suite.machine));
+        let path: Vec<_> = inputs
+            .scan(TestTree::ROOT, |node, input| {
+                top.tree.child(*node, input).inspect(|&child| *node = child)
+            })
+            .collect();
+        let palette = Palette::of(ui);
+        for (index, branch) in top.nodes.iter().enumerate() {
+            let is_on_path = !path.is_empty() && (index == 0 || path.contains(&branch.node));
+            let colour = if is_on_path { palette.accent } else { palette.line };
+            graph
+                .node_mut(NodeIndex::new(index))
+                .into_iter()
+                .for_each(|node| node.set_color(colour));
+        }
+
+        ui.add_space(4.0);
+        ui.horizontal(|ui| {
+            ui.add_space(12.0);
+            ui.checkbox(&mut self.is_fitted, "Fit")
+                .on_hover_text("Untick to drag and to zoom with Ctrl+scroll");
+            let (shown, total) = (grouped(top.nodes.len() as u64), grouped(top.total as u64));
+            ui.weak(if shown == total {
+                format!("{total} prefixes")
+            } else {
+                format!("The shortest {shown} of {total} prefixes")
+            });
+        });
+        // The nodes are placed already.
+        egui_graphs::set_layout_state(
+            ui,
+            LayoutStateHierarchical { triggered: true, ..Default::default() },
+            None,
+        );
+        let navigation = SettingsNavigation::new()
+            .with_fit_to_screen_enabled(self.is_fitted)
+            .with_zoom_and_pan_enabled(!self.is_fitted);
+        let line = palette.line;
+        let style = SettingsStyle::new()
+            .with_labels_always(true)
+            .with_edge_stroke_hook(move |_, _, _, _| egui::Stroke::new(1.0, line));
+        let view = GraphView::<LayoutStateHierarchical, LayoutHierarchical>::new()
+            .with_navigations(&navigation)
+            .with_styles(&style);
+        view.show(ui, graph);
+    }
+}
+
+impl Top {
+    fn of(suite: &Suite) -> Self {
+        let (tree, machine) = (suite.tree(), &suite.machine);
+        let mut nodes = vec![Branch {
+            node: TestTree::ROOT,
+            parent: None,
+            state: Some(machine.initial()),
+            at: Pos2::ZERO,
+        }];
+        let mut next = 0;
+        while let Some(&Branch { node, state, at, .. }) = nodes.get(next) {
+            let room = MOST_NODES - nodes.len();
+            for (state, (input, node)) in
+                state.into_iter().cycle().zip(tree.children(node)).take(room)
+            {
+                let step = machine.step(state, input);
+                let symbol = machine
+                    .spell(&[input])
+                    .next()
+                    .map_or(String::new(), |symbol| format!("{symbol}/"));
+                let label = format!("{symbol}{}", machine.output_text(step.output));
+                nodes.push(Branch {
+                    node,
+                    parent: Some((next, label)),
+                    state: step.target(),
+                    at: at + egui::vec2(LEVEL_WIDTH, 0.0),
+                });
+            }
+            next += 1;
+        }
+        // Each node lies in the middle of a band as high as the leaves beneath it.
+        let mut leaves = vec![0.0; nodes.len()];
+        for (index, branch) in nodes.iter().enumerate().rev() {
+            leaves[index] = f32::max(leaves[index], 1.0);
+            branch.parent.iter().for_each(|&(parent, _)| leaves[parent] += leaves[index]);
+        }
+        let mut free_from = vec![0.0; nodes.len()];
+        for (index, branch) in nodes.iter_mut().enumerate() {
+            if let Some((parent, _)) = branch.parent {
+                free_from[index] = free_from[parent];
+                free_from[parent] += leaves[index];
+            }
+            branch.at.y = (free_from[index] + leaves[index] / 2.0) * LEAF_HEIGHT;
+        }
+        Self { total: tree.node_count(), tree, nodes }
+    }
+
+    fn graph(&self, suite: &Suite) -> Graph {
+        let mut graph = Graph::new();
+        for branch in &self.nodes {
+            let name = branch
+                .state
+                .map_or(String::new(), |state| suite.machine.state_name(state).to_string());
+            let node = graph.add_node_with_label_and_location((), name, branch.at);
+            if let Some((parent, label)) = &branch.parent {
+                graph.add_edge_with_label(NodeIndex::new(*parent), node, (), label.clone());
+            }
+        }
+        graph
+    }
+}

@@ -1,0 +1,194 @@
+//! The verdict of n-Complete, with a faulty machine drawn beside the model.
+
+use std::sync::Arc;
+
+use egui::{Margin, Panel, Ui};
+
+use super::{Subject, Suite};
+use crate::app::action::Shell;
+use crate::app::apply::FileAction;
+use crate::app::canvas::{Camera, Marks, Scene, viewer_ui};
+use crate::app::command::Command;
+use crate::app::jobs::{Derived, Same};
+use crate::app::theme::{Palette, Tone};
+use crate::app::widgets::{self, icons};
+use crate::core::completeness::{Budget, Completeness, Exhausted, Verdict, Witness, check};
+use crate::core::document::Bound;
+use crate::core::edit::SessionEdit;
+use crate::core::improve::Until;
+use crate::core::words::counted;
+use crate::drawing::Style;
+
+/// How much more work each Search Longer allows.
+const LONGER: u64 = 10;
+
+struct Judged {
+    suite: Suite,
+    completeness: Completeness,
+}
+
+pub struct VerdictPane {
+    was_asked: bool,
+    budget_steps: u64,
+    judged: Derived<(Suite, Bound, u64), Judged>,
+    drawn: Derived<(Same<Judged>, Style), (Scene, Marks)>,
+    cameras: [Camera; 2],
+}
+
+impl Default for VerdictPane {
+    fn default() -> Self {
+        Self {
+            was_asked: false,
+            budget_steps: Budget::default().steps,
+            judged: Derived::cancellable("Checking completeness"),
+            drawn: Derived::new("Drawing the faulty machine"),
+            cameras: Default::default(),
+        }
+    }
+}
+
+impl VerdictPane {
+    pub fn ask(&mut self) {
+        self.was_asked = true;
+        self.judged.insist();
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, suite: &Suite, subject: &Subject, shell: &mut Shell) {
+        let key = (suite.clone(), subject.session.bound, self.budget_steps);
+        if self.was_asked {
+            self.judged.refresh(shell.jobs, key.clone(), |(suite, bound, steps), monitor| {
+                let completeness =
+                    check(&suite.machine, &suite.tree(), *bound, Budget { steps: *steps }, monitor);
+                monitor.check().ok()?;
+                tracing::info!("n-Complete: {completeness}");
+                Some(Judged { suite: suite.clone(), completeness })
+            });
+        }
+        // A verdict on other tests would be a wrong verdict, so none is shown.
+        let Some(judged) = self.judged.current(&key).cloned() else {
+            if self.judged.is_running() {
+                return widgets::waiting(ui, "Checking completeness");
+            }
+            let most =
+                counted(subject.session.bound.states(subject.model.reachable_states), "state");
+            let title = if self.judged.latest().is_some() {
+                "The last verdict is out of date"
+            } else {
+                "Is the suite complete?"
+            };
+            let advice = format!(
+                "Proves that no faulty machine of up to {most} passes the active tests, or shows one that does."
+            );
+            return widgets::placeholder(ui, icons::SEAL_CHECK, title, &advice, |ui| {
+                shell.bind(ui, Command::CheckCompleteness, widgets::primary(ui, None, "Check"));
+            });
+        };
+        let frame = widgets::sheet_frame(ui).inner_margin(Margin::same(10));
+        Panel::top("verdict")
+            .show_separator_line(false)
+            .frame(frame)
+            .show(ui, |ui| self.banner_ui(ui, &judged, subject, shell));
+        match &judged.completeness.verdict {
+            Verdict::Incomplete(_) => self.witness_ui(ui, &judged, subject, shell),
+            _ => drop(viewer_ui(
+                ui,
+                "Diagram",
+                &mut self.cameras[0],
+                subject.scene,
+                &Marks::default(),
+            )),
+        }
+    }
+
+    fn banner_ui(&mut self, ui: &mut Ui, judged: &Judged, subject: &Subject, shell: &mut Shell) {
+        let most = counted(judged.completeness.bound, "state");
+        let (tone, title) = match &judged.completeness.verdict {
+            Verdict::Complete => (Tone::Good, format!("Complete up to {most}")),
+            Verdict::Incomplete(_) => (Tone::Bad, format!("Not complete up to {most}")),
+            Verdict::Unknown(_) => (Tone::Warning, format!("Unknown up to {most}")),
+        };
+        widgets::banner(ui, tone, |ui| {
+            widgets::remark(ui, tone, widgets::toned(ui, tone, widgets::strong(title).size(15.0)));
+            match &judged.completeness.verdict {
+                Verdict::Complete => drop(ui.label(format!(
+                    "Proved: every implementation of up to {most} that passes these tests behaves as the model does."
+                ))),
+                Verdict::Incomplete(witness) => exposure_ui(ui, witness, subject, shell),
+                Verdict::Unknown(exhausted) => {
+                    ui.label(format!("Neither a proof nor a faulty machine was found: {exhausted}."));
+                    if matches!(exhausted, Exhausted::Budget(_)) && ui.button("Search Longer").clicked() {
+                        self.budget_steps = self.budget_steps.saturating_mul(LONGER);
+                        self.ask();
+                    }
+                }
+            }
+        });
+    }
+
+    fn witness_ui(
+        &mut self,
+        ui: &mut Ui,
+        judged: &Arc<Judged>,
+        subject: &Subject,
+        shell: &mut Shell,
+    ) {
+        let (key, model) =
+            ((Same::of(judged), shell.preferences.style()), Arc::clone(subject.model));
+        self.drawn.request(shell.jobs, key.clone(), move |(judged, style), _| {
+            let Verdict::Incomplete(witness) = &judged.completeness.verdict else { return None };
+            Some(Scene::of_difference(
+                witness.difference(&judged.suite.machine, &model.diagram),
+                style,
+            ))
+        });
+        let Some((scene, marks)) = self.drawn.current(&key).map(Arc::as_ref) else {
+            return widgets::waiting(ui, "Drawing");
+        };
+        let unmarked = Marks::default();
+        let sides = [
+            ("The model", subject.scene, &unmarked),
+            ("A faulty machine that passes", scene, marks),
+        ];
+        let area = ui.available_rect_before_wrap();
+        ui.painter().vline(area.center().x, area.y_range(), (1.0, Palette::of(ui).border));
+        ui.columns_const::<2, _>(|columns| {
+            for ((ui, (title, scene, marks)), camera) in
+                columns.iter_mut().zip(sides).zip(&mut self.cameras)
+            {
+                ui.vertical_centered(|ui| widgets::caption(ui, title));
+                ui.push_id(title, |ui| viewer_ui(ui, "Diagram", camera, scene, marks));
+            }
+        });
+    }
+}
+
+fn exposure_ui(ui: &mut Ui, witness: &Witness, subject: &Subject, shell: &mut Shell) {
+    let separator = &shell.preferences.separator;
+    let fault = witness.fault.as_ref().map_or(String::new(), |fault| format!(": {fault}"));
+    ui.label(format!(
+        "A machine of {} passes every active test and is wrong{fault}.",
+        counted(witness.state_count(), "state")
+    ));
+    let test = separator.write_row(&witness.exposed_by, &subject.model.properties.inputs);
+    let (expected, actual) = (separator.join(&witness.expected), separator.join(&witness.actual));
+    ui.add(
+        egui::Label::new(format!(
+            "The test {test} exposes it: it answers {actual}, not {expected}."
+        ))
+        .wrap(),
+    );
+    ui.horizontal_wrapped(|ui| {
+        if ui.add(widgets::primary(ui, None, "Add This Test")).clicked() {
+            subject.edit(shell, SessionEdit::Append(vec![witness.exposed_by.clone()]));
+        }
+        shell.button(ui, Command::Extend(Until::Complete));
+        if let Some(machine) = subject.model.compiled()
+            && ui.button("Open as a Model").clicked()
+        {
+            shell.emit(FileAction::Create(
+                "Faulty machine".to_owned(),
+                witness.diagram(machine, &subject.model.diagram),
+            ));
+        }
+    });
+}
