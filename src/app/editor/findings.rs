@@ -89,6 +89,7 @@ fn mark(property: Property, index: usize, finding: &Finding) -> Mark {
         Property::Equivalent => Mark::badged(Tone::Violet, format!("≡ {}", index + 1)),
         Property::Compatible => Mark::badged(Tone::Violet, format!("≈ {}", index + 1)),
         Property::DeadEnds => Mark::badged(Tone::Warning, "dead end"),
+        Property::Guards => Mark::new(Tone::Violet),
         Property::Groups => {
             let group = finding.text.split(':').next().unwrap_or_default().to_lowercase();
             Mark::badged([Tone::Accent, Tone::Good, Tone::Violet][index % 3], group)
@@ -106,7 +107,7 @@ fn remedies(property: Property) -> &'static [Command] {
         ],
         Property::Unreachable => &[Command::Repair(Repair::RemoveUnreachable)],
         Property::Equivalent => &[Command::Repair(Repair::Minimise)],
-        Property::DeadEnds | Property::Groups => &[],
+        Property::DeadEnds | Property::Groups | Property::Guards => &[],
     }
 }
 

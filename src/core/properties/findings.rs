@@ -27,7 +27,7 @@ pub enum Property {
 }
 
 impl Property {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Nondeterminism,
         Self::Lambda,
         Self::Partial,
