@@ -48,9 +48,33 @@ pub struct Choices {
     effort: f32,
 }
 
+/// Whether tests are made concrete before they are run or exported, and how.
+#[derive(Args)]
+#[command(next_help_heading = "Where transitions carry calls")]
+pub struct Concretion {
+    /// Send the inputs themselves, and no calls
+    #[arg(long = "abstract", conflicts_with = "order")]
+    is_abstract: bool,
+    #[command(flatten)]
+    choices: Choices,
+}
+
+impl Concretion {
+    /// `None` where the tests stay as they are.
+    pub fn concrete(
+        &self,
+        document: &Document,
+        machine: &Machine,
+        tests: &[Test],
+    ) -> Result<Option<Concrete>, Failure> {
+        let is_wanted = !self.is_abstract && document.diagram.has_calls();
+        is_wanted.then(|| self.choices.concrete(document, machine, tests)).transpose()
+    }
+}
+
 impl Choices {
     /// The concrete tests, with the notes on them printed.
-    pub fn concrete(
+    fn concrete(
         &self,
         document: &Document,
         machine: &Machine,

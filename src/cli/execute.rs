@@ -8,12 +8,14 @@ use std::time::Duration;
 use clap::Args;
 use itertools::Itertools;
 
+use super::combine::Concretion;
 use super::context::{BoundArgs, Context, ModelAndSuite, parse_seconds};
 use super::report::parse_page_path;
 use super::{Failure, Outcome, Verdict};
 use crate::core::completeness::{self, Budget};
-use crate::core::document::Session;
-use crate::core::execution::{self, Execution, Options, Target, TestResult};
+use crate::core::data::Concrete;
+use crate::core::document::{Document, Session};
+use crate::core::execution::{self, Execution, Options, Summary, Target, TestResult};
 use crate::core::machine::Machine;
 use crate::core::monitor::Monitor;
 use crate::core::notation::Separator;
@@ -69,13 +71,20 @@ pub struct Execute {
     /// The program that speaks the adapter protocol, and its arguments
     #[arg(last = true, required_unless_present = "connect")]
     command: Vec<String>,
+    #[command(flatten)]
+    concretion: Concretion,
 }
 
 impl Execute {
     pub fn run(self, context: &mut Context) -> Outcome {
         let (document, machine, mut session) = context.load(&self.files)?;
         session.bound = self.bound.or(session.bound);
-        let execution = self.execute(&machine, &session)?;
+        if let Some(concrete) = self.concretion.concrete(&document, &machine, &session.tests)? {
+            return self.run_concrete((&document, &machine, &session), &concrete, context);
+        }
+        let execution = self.execute(|target, options, monitor| {
+            execute::run(&machine, &session.tests, target, options, monitor, |_| {})
+        })?;
         let summary = execution.summary();
         let proves = summary.all_passed().then(|| what_passing_proves(&machine, &session));
         let separator = context.options.separator.clone();
@@ -96,14 +105,51 @@ impl Execute {
                 report::Report::new(&document.diagram, &machine, &session, &Monitor::default())?;
             formats::write_file(path, page.with_execution(&execution).to_html(&title, &separator))?;
         }
-        Ok(match summary.failed + summary.errors {
-            0 if summary.all_passed() => Verdict::Good,
-            0 => Verdict::Undecided,
-            _ => Verdict::Bad,
-        })
+        Ok(verdict(summary))
     }
 
-    fn execute(&self, machine: &Machine, session: &Session) -> Result<Execution, Failure> {
+    fn run_concrete(
+        &self,
+        (document, machine, session): (&Document, &Machine, &Session),
+        concrete: &Concrete,
+        context: &mut Context,
+    ) -> Outcome {
+        let outcome = self.execute(|target, options, monitor| {
+            execute::run_concrete(machine, concrete, target, options, monitor, |_| {})
+        })?;
+        if context.options.json {
+            context.put_json(&results::concrete_to_json(concrete, &outcome))?;
+        } else {
+            let out = &mut context.out;
+            for (test, result) in outcome.bad(concrete).take(MOST_SHOWN) {
+                let (verdict, remark) = (result.verdict.name().to_uppercase(), test.remark(result));
+                writeln!(out, "{verdict} test {}: {}", test.number(), remark.unwrap_or_default())?;
+                writeln!(out, "    Values: {}", concrete.plan.model.describe(&test.values))?;
+                result.verdict.stderr().lines().try_for_each(|it| writeln!(out, "    | {it}"))?;
+            }
+            writeln!(out, "{}", outcome.summary())?;
+            outcome.headline().map_or(Ok(()), |headline| writeln!(out, "{headline}"))?;
+            outcome.lines(concrete).iter().try_for_each(|line| writeln!(out, "    {line}"))?;
+        }
+        context.out.flush()?;
+
+        let title = self.files.title(session);
+        if let Some(path) = &self.junit {
+            formats::write_file(path, results::concrete_to_junit(&title, concrete, &outcome))?;
+        }
+        if let Some(path) = &self.report {
+            let page =
+                report::Report::new(&document.diagram, machine, session, &Monitor::default())?;
+            let page = page.with_outcome(concrete, &outcome);
+            formats::write_file(path, page.to_html(&title, &context.options.separator))?;
+        }
+        Ok(verdict(outcome.summary()))
+    }
+
+    fn execute<T>(
+        &self,
+        run: impl FnOnce(&Target, Options, &Monitor) -> Result<T, execute::SetupError>,
+    ) -> Result<T, Failure> {
         let target = match self.connect.clone() {
             Some(address) => Target::Address(address),
             None => Target::Program { command: self.command.clone(), folder: PathBuf::new() },
@@ -126,9 +172,17 @@ impl Execute {
             true => std::process::exit(Verdict::Undecided as i32),
             false => interrupted.cancel(),
         })?;
-        let execution = execute::run(machine, &session.tests, &target, options, &monitor, |_| {});
+        let execution = run(&target, options, &monitor);
         IS_OVER.store(true, SeqCst);
         Ok(execution?)
+    }
+}
+
+fn verdict(summary: Summary) -> Verdict {
+    match summary.failed + summary.errors {
+        0 if summary.all_passed() => Verdict::Good,
+        0 => Verdict::Undecided,
+        _ => Verdict::Bad,
     }
 }
 
@@ -158,9 +212,7 @@ fn print(
         if !inputs.is_empty() {
             writeln!(out, "    {label}: {}", separator.join(inputs))?;
         }
-        if let execution::Verdict::Error { stderr, .. } = &result.verdict {
-            stderr.lines().try_for_each(|line| writeln!(out, "    | {line}"))?;
-        }
+        result.verdict.stderr().lines().try_for_each(|line| writeln!(out, "    | {line}"))?;
     }
     if remarks.len() > 0 {
         writeln!(out, "and so on, in {}", counted(remarks.len(), "more test"))?;

@@ -7,6 +7,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
+use super::combine::Concretion;
 use super::context::{Context, ModelAndSuite, warn};
 use super::{Outcome, Verdict};
 use crate::formats::runnable::{self, Framework};
@@ -25,6 +26,8 @@ pub struct Export {
     /// What the files are named after [default: the model's file]
     #[arg(long)]
     name: Option<String>,
+    #[command(flatten)]
+    concretion: Concretion,
 }
 
 fn framework_parser() -> impl TypedValueParser<Value = Framework> {
@@ -35,9 +38,12 @@ fn framework_parser() -> impl TypedValueParser<Value = Framework> {
 
 impl Export {
     pub fn run(self, context: &mut Context) -> Outcome {
-        let (_, machine, session) = context.load(&self.files)?;
+        let (document, machine, session) = context.load(&self.files)?;
         let name = self.name.unwrap_or_else(|| self.files.model_name());
-        let exported = runnable::export(&self.output, &name, self.to, &machine, &session.tests)?;
+        let exported = match self.concretion.concrete(&document, &machine, &session.tests)? {
+            Some(it) => runnable::export_concrete(&self.output, &name, self.to, &machine, &it)?,
+            None => runnable::export(&self.output, &name, self.to, &machine, &session.tests)?,
+        };
         warn(&exported.tests, &exported.warnings);
         let [tests, adapter] = [&exported.tests, &exported.adapter].map(|it| it.to_string_lossy());
         if context.options.json {

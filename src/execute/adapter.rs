@@ -43,8 +43,16 @@ impl<'a> Adapter<'a> {
 
     /// The answers to a reset and `columns`.
     pub fn play(&mut self, columns: &[InputId], until: Until) -> Result<Vec<Answer>, Mishap> {
-        let mut answers = Vec::with_capacity(columns.len() + 1);
-        if let Err(trouble) = self.converse(columns, until, &mut answers) {
+        self.attempt(|adapter, answers| adapter.converse(columns, until, answers))
+    }
+
+    /// One test, whose answers `converse` gathers.
+    pub fn attempt(
+        &mut self,
+        converse: impl FnOnce(&mut Self, &mut Vec<Answer>) -> Result<(), Trouble>,
+    ) -> Result<Vec<Answer>, Mishap> {
+        let mut answers = Vec::new();
+        if let Err(trouble) = converse(self, &mut answers) {
             return Err(Mishap { answers, trouble, stderr: self.abort() });
         }
         if self.options.restart {
@@ -60,6 +68,7 @@ impl<'a> Adapter<'a> {
         answers: &mut Vec<Answer>,
     ) -> Result<(), Trouble> {
         let machine = self.machine;
+        answers.reserve(columns.len() + 1);
         let mut expectations = script(machine, columns).map(|step| step.expected);
         for column in std::iter::once(None).chain(columns.iter().copied().map(Some)) {
             let expected = expectations.next();
@@ -77,13 +86,18 @@ impl<'a> Adapter<'a> {
         Ok(())
     }
 
-    fn request(&mut self, request: &Request, expected: Option<&Answer>) -> Result<Answer, Trouble> {
+    pub fn request(
+        &mut self,
+        request: &Request,
+        expected: Option<&Answer>,
+    ) -> Result<Answer, Trouble> {
         let kind = self.machine.kind();
-        protocol::read_answer(kind, request, expected, self.exchange(request)?)
-            .map_err(Trouble::Broken)
+        let line = self.exchange(|line| protocol::write_request(request, line))?;
+        protocol::read_answer(kind, request, expected, line).map_err(Trouble::Broken)
     }
 
-    fn exchange(&mut self, request: &Request) -> Result<&[u8], Trouble> {
+    /// Sends the line that `write` gives, and returns the one that answers it.
+    pub fn exchange(&mut self, write: impl FnOnce(&mut String)) -> Result<&[u8], Trouble> {
         self.monitor.check().map_err(|_| Trouble::Cancelled)?;
         let link = match &mut self.link {
             Some(link) => link,
@@ -93,13 +107,13 @@ impl<'a> Adapter<'a> {
             ),
         };
         self.request.clear();
-        protocol::write_request(request, &mut self.request);
+        write(&mut self.request);
         link.exchange(&self.request)
     }
 
     /// A stray line, such as a log, looks like a wrong answer. If it was one, the true answer is
     /// still to come, and arrives in place of that to a reset.
-    fn check_in_step(&mut self, wrong: &Answer) -> Result<(), Trouble> {
+    pub fn check_in_step(&mut self, wrong: &Answer) -> Result<(), Trouble> {
         match self.request(&Request::Reset, None) {
             Ok(_) => Ok(()),
             Err(Trouble::Broken(_) | Trouble::Unasked(_)) => {

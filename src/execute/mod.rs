@@ -2,6 +2,7 @@
 
 mod adapter;
 mod command_line;
+mod concrete;
 mod confirmed;
 mod external;
 mod link;
@@ -12,6 +13,7 @@ mod simulate;
 mod stderr;
 
 pub use command_line::{CommandLineError, describe_target, join_command, split_command};
+pub use concrete::run_concrete;
 pub use confirmed::Confirmed;
 pub use external::{
     DEFAULT_TIME_LIMIT, ExternalError, ExternalMethod, ExternalSuite, methods_folder,

@@ -1,9 +1,13 @@
 //! The adapter protocol: one UTF-8 line for each request, and one for its answer.
 
+use serde_json::{Value, json};
+
 use crate::core::Symbol;
+use crate::core::data::{Invocation, failed_check};
 use crate::core::diagram::Kind;
 use crate::core::execution::{Answer, Request};
 use crate::core::machine::Machine;
+use crate::core::words::counted;
 
 /// A longer line is a flood, not an answer.
 pub const MOST_LINE_BYTES: u64 = 1 << 20;
@@ -40,6 +44,34 @@ pub fn write_request(request: &Request, line: &mut String) {
         Request::Input(symbol) => ["step ", symbol, "\n"],
         Request::End => ["end", "", "\n"],
     });
+}
+
+/// `call Withdraw ["20","EUR"]`
+pub fn write_call(call: &Invocation, line: &mut String) {
+    line.extend(["call ", &call.action, " ", &json!(call.arguments).to_string(), "\n"]);
+}
+
+/// The answer to a call: a JSON list of its results, `!failed WHY` or `!refused`.
+pub fn read_results(call: &Invocation, line: &[u8]) -> Result<Answer, String> {
+    let text = |value: Value| match value {
+        Value::String(text) => Symbol::from(text),
+        other => other.to_string().into(),
+    };
+    if line == b"!refused" {
+        return Ok(Answer::Refused);
+    } else if let Some(why) = line.strip_prefix(b"!failed") {
+        return Ok(failed_check(String::from_utf8_lossy(why).trim()));
+    }
+    match serde_json::from_slice::<Vec<Value>>(line) {
+        Ok(results) if results.len() == call.expected.len() => {
+            Ok(call.observe(&results.into_iter().map(text).collect::<Vec<_>>()))
+        }
+        _ => Err(format!(
+            "the answer {} is not a JSON list of {}",
+            shown(line),
+            counted(call.expected.len(), "result")
+        )),
+    }
 }
 
 pub fn read_request(line: &str) -> Option<Request> {

@@ -9,7 +9,9 @@ use super::command_line::join_command;
 use super::link::Trouble;
 use super::protocol::{self, LineBreak};
 use crate::core::document::Test;
-use crate::core::execution::{self, Execution, Options, Target, TestResult, Until, Verdict};
+use crate::core::execution::{
+    self, Answer, Execution, Options, Target, TestResult, Until, Verdict,
+};
 use crate::core::machine::Machine;
 use crate::core::monitor::Monitor;
 
@@ -42,8 +44,41 @@ pub fn run(
     monitor: &Monitor,
     mut on_result: impl FnMut(&TestResult) + Send,
 ) -> Result<Execution, SetupError> {
-    protocol::check_symbols(machine)?;
     let mut results = TestResult::pending(tests);
+    let mut first =
+        run_suite((machine, machine), &mut results, target, options, monitor, &mut on_result)?;
+    let diagnosis =
+        execution::investigate(machine, &mut results, &mut first, options, monitor, on_result);
+    Ok(Execution { results, diagnosis })
+}
+
+/// What each test asks, and which answers pass.
+pub trait Suite: Sync {
+    /// The answers up to the first wrong one.
+    fn play(&self, adapter: &mut Adapter, result: &TestResult) -> Result<Vec<Answer>, Mishap>;
+    fn judge(&self, result: &mut TestResult, answers: Vec<Answer>);
+}
+
+impl Suite for Machine {
+    fn play(&self, adapter: &mut Adapter, result: &TestResult) -> Result<Vec<Answer>, Mishap> {
+        adapter.play(&result.columns(self), Until::Wrong)
+    }
+
+    fn judge(&self, result: &mut TestResult, answers: Vec<Answer>) {
+        result.judge(self, answers);
+    }
+}
+
+/// Fills in `results`, and hands back one instance for further tests.
+pub fn run_suite<'a>(
+    (machine, suite): (&'a Machine, &dyn Suite),
+    results: &mut [TestResult],
+    target: &'a Target,
+    options: Options,
+    monitor: &'a Monitor,
+    on_result: &mut (dyn FnMut(&TestResult) + Send),
+) -> Result<Adapter<'a>, SetupError> {
+    protocol::check_symbols(machine)?;
     let total = results.len();
     let instances = total.min(options.instances.clamp(1, Options::MOST_INSTANCES) as usize);
     let adapters = (0..instances).map(|_| Adapter::start(machine, target, options, monitor));
@@ -55,21 +90,19 @@ pub fn run(
     })?;
     let (first, others) = adapters.split_first_mut().ok_or(SetupError::NoTests)?;
 
-    let queue = Queue { pending: results.iter_mut(), on_result: &mut on_result, done: 0, dead: 0 };
-    let runner = Runner { machine, options, monitor, total, queue: Mutex::new(queue) };
+    let queue = Queue { pending: results.iter_mut(), on_result, done: 0, dead: 0 };
+    let runner = Runner { suite, options, monitor, total, queue: Mutex::new(queue) };
     std::thread::scope(|scope| {
         for adapter in others {
             scope.spawn(|| runner.work(adapter));
         }
         runner.work(first);
     });
-    let diagnosis =
-        execution::investigate(machine, &mut results, first, options, monitor, on_result);
-    Ok(Execution { results, diagnosis })
+    Ok(adapters.swap_remove(0))
 }
 
 struct Runner<'a> {
-    machine: &'a Machine,
+    suite: &'a dyn Suite,
     options: Options,
     monitor: &'a Monitor,
     total: usize,
@@ -110,9 +143,9 @@ impl<'a> Runner<'a> {
     }
 
     fn test(&self, adapter: &mut Adapter, result: &mut TestResult) {
-        let (start, columns) = (Instant::now(), result.columns(self.machine));
-        match adapter.play(&columns, Until::Wrong) {
-            Ok(answers) => result.judge(self.machine, answers),
+        let start = Instant::now();
+        match self.suite.play(adapter, result) {
+            Ok(answers) => self.suite.judge(result, answers),
             Err(Mishap { trouble: Trouble::Cancelled, .. }) => return,
             Err(Mishap { answers, trouble, stderr }) => {
                 result.answers = answers;
@@ -120,7 +153,7 @@ impl<'a> Runner<'a> {
             }
         }
         result.time = start.elapsed();
-        let goes_otherwise = |_| match adapter.play(&columns, Until::Wrong) {
+        let goes_otherwise = |_| match self.suite.play(adapter, result) {
             Ok(answers) => Some(answers != result.answers),
             Err(mishap) => (mishap.trouble != Trouble::Cancelled).then_some(true),
         };

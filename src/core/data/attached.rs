@@ -22,6 +22,10 @@ impl Diagram {
         })
     }
 
+    pub fn has_calls(&self) -> bool {
+        self.all_calls().next().is_some()
+    }
+
     pub fn set_calls(&mut self, edge: EdgeId, calls: &[Symbol]) {
         match calls {
             [] => self.calls.remove(&edge),

@@ -6,6 +6,7 @@
 mod attached;
 mod call;
 mod concrete;
+mod outcome;
 mod path;
 mod plan;
 mod script;
@@ -15,8 +16,9 @@ mod tests;
 pub use attached::Calls;
 pub use call::{Call, Signature, Term};
 pub use concrete::{Concrete, ConcreteError, Finding};
+pub use outcome::Outcome;
 pub use plan::{Plan, Problem, Site};
-pub use script::{ConcreteTest, Invocation, Step};
+pub use script::{ConcreteTest, Invocation, Step, failed_check};
 
 use serde::{Deserialize, Serialize};
 

@@ -9,6 +9,8 @@ use crate::core::Symbol;
 use crate::core::combine::{Combination, Row};
 use crate::core::execution::{self, Answer, Place, ScriptStep};
 
+const FAILED_CHECK: &str = "its own check failed: ";
+
 /// One action with its values.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Invocation {
@@ -45,6 +47,11 @@ impl Invocation {
         let seen = self.expected.iter().zip(results);
         spell(seen.map(|(expected, result)| expected.as_ref().map(|_| result)))
     }
+}
+
+/// The answer of an action whose own check failed. No list of results is spelt like it.
+pub fn failed_check(why: &str) -> Answer {
+    Answer::Output(format!("{FAILED_CHECK}{why}").into())
 }
 
 fn spell<'a>(results: impl Iterator<Item = Option<&'a Symbol>>) -> Answer {
@@ -106,6 +113,10 @@ impl ConcreteTest {
         &self.steps[usize::from(self.steps[0].expected() == Answer::EMPTY)..]
     }
 
+    pub fn is_passed_by(&self, answers: &[Answer]) -> bool {
+        self.steps.iter().map(Step::expected).eq(answers.iter().cloned())
+    }
+
     /// The step that went wrong in `result`.
     pub fn bad_step(&self, result: &execution::TestResult) -> Option<&Step> {
         match &result.verdict {
@@ -121,7 +132,7 @@ impl ConcreteTest {
         let what = match &result.verdict {
             execution::Verdict::Error { cause, .. } => cause.clone(),
             _ => match (step.expected(), step.show(result.answers.last()?)) {
-                (Answer::Output(text), actual) if text.is_empty() || text == "_" => actual,
+                (_, actual) if actual.starts_with(FAILED_CHECK) => actual,
                 (expected, actual) => format!("expected {}, got {actual}", step.show(&expected)),
             },
         };

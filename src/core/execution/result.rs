@@ -42,6 +42,11 @@ impl Verdict {
         }
     }
 
+    /// The implementation's standard error; empty unless this is an error.
+    pub fn stderr(&self) -> &str {
+        if let Self::Error { stderr, .. } = self { stderr } else { "" }
+    }
+
     /// Whether a wrong answer was seen.
     pub fn is_failure(&self) -> bool {
         matches!(self, Self::Fail | Self::Flaky)
@@ -78,7 +83,7 @@ impl TestResult {
         active.map(|(row, test)| Self::not_run(row, test.inputs.clone())).collect()
     }
 
-    pub(super) fn not_run(row: usize, inputs: Arc<[Symbol]>) -> Self {
+    pub(crate) fn not_run(row: usize, inputs: Arc<[Symbol]>) -> Self {
         let (verdict, time) = (Verdict::NotRun, Duration::ZERO);
         Self { row, inputs, verdict, answers: Vec::new(), shrunk: None, time }
     }

@@ -11,6 +11,7 @@ use serde_json::json;
 
 use crate::core::completeness::{self, Budget, Completeness};
 use crate::core::coverage::Coverage;
+use crate::core::data::{Concrete, Outcome};
 use crate::core::diagram::Diagram;
 use crate::core::document::Session;
 use crate::core::execution::Execution;
@@ -28,6 +29,7 @@ pub struct Report<'a> {
     machine: &'a Machine,
     session: &'a Session,
     execution: Option<&'a Execution>,
+    outcome: Option<(&'a Concrete, &'a Outcome)>,
     cost: u64,
     contributions: Vec<Contribution>,
     pub coverage: Coverage,
@@ -50,6 +52,7 @@ impl<'a> Report<'a> {
             machine,
             session,
             execution: None,
+            outcome: None,
             cost: suite.cost(machine),
             coverage: Coverage::of(diagram, machine, &suite),
             completeness: completeness::check(
@@ -69,11 +72,17 @@ impl<'a> Report<'a> {
         Self { execution: Some(execution), ..self }
     }
 
+    /// Adds what came of running the session's concrete tests.
+    pub fn with_outcome(self, concrete: &'a Concrete, outcome: &'a Outcome) -> Self {
+        Self { outcome: Some((concrete, outcome)), ..self }
+    }
+
     pub fn to_html(&self, title: &str, separator: &Separator) -> String {
+        let results = self.execution.map(|it| self.results_section(it, separator));
         let page = json!({
             "title": title,
             "version": env!("CARGO_PKG_VERSION"),
-            "results": self.execution.map(|it| self.results_section(it, separator)),
+            "results": results.or_else(|| self.outcome.map(results::concrete_section)),
             "model": self.model_section(),
             "verdict": self.verdict_section(separator),
             "mutants": self.mutants_section(separator),

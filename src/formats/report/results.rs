@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::Report;
 use super::sections::{MOST_ITEMS, beyond, list, svg};
+use crate::core::data::{Concrete, Outcome};
 use crate::core::execution::{Diagnosis, Execution, TestResult, Verdict, what_passing_proves};
 use crate::core::notation::Separator;
 use crate::formats::results::observed;
@@ -17,10 +18,6 @@ impl Report<'_> {
         let rows = execution.results.iter().filter(is_bad).take(MOST_ITEMS).map(|result| {
             let steps = result.steps(machine);
             let [expected, actual] = observed(machine, &steps).map(|it| it.iter().join(", "));
-            let stderr = match &result.verdict {
-                Verdict::Error { stderr, .. } => stderr.as_str(),
-                _ => "",
-            };
             json!({
                 "number": result.row + 1,
                 "verdict": result.verdict.name(),
@@ -30,7 +27,7 @@ impl Report<'_> {
                     ["Expected", expected],
                     ["Actual", actual],
                     ["Shrunk", result.shrunk.as_deref().map(spell).unwrap_or_default()],
-                    ["Standard error", stderr],
+                    ["Standard error", result.verdict.stderr()],
                 ],
             })
         });
@@ -53,4 +50,29 @@ impl Report<'_> {
             "svg": faulty.as_ref().and_then(svg),
         })
     }
+}
+
+pub(super) fn concrete_section((concrete, outcome): (&Concrete, &Outcome)) -> Value {
+    let rows = outcome.bad(concrete).take(MOST_ITEMS).map(|(test, result)| {
+        json!({
+            "number": test.number(),
+            "verdict": result.verdict.name(),
+            "remark": test.remark(result),
+            "lines": [
+                ["Values", concrete.plan.model.describe(&test.values)],
+                ["Steps", test.shown_steps().iter().join("; ")],
+                ["Standard error", result.verdict.stderr()],
+            ],
+        })
+    });
+    let located = |headline| json!({ "headline": headline, "list": list(outcome.lines(concrete)), "svg": null });
+    let summary = outcome.summary();
+    json!({
+        "summary": summary.to_string(),
+        "all_passed": summary.all_passed(),
+        "proves": null,
+        "diagnosis": outcome.headline().map(located),
+        "rows": rows.collect_vec(),
+        "more": beyond(summary.failed + summary.errors, MOST_ITEMS),
+    })
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use itertools::Itertools;
 
 use super::observed;
-use crate::core::execution::{Execution, TestResult, Verdict};
+use crate::core::execution::{Execution, Summary, TestResult, Verdict};
 use crate::core::machine::Machine;
 use crate::core::notation::Separator;
 use crate::formats::xml;
@@ -20,11 +20,41 @@ pub fn to_junit(
     execution: &Execution,
     separator: &Separator,
 ) -> String {
-    let (summary, name) = (execution.summary(), escaped(name));
-    let seconds: f64 = execution.results.iter().map(|result| result.time.as_secs_f64()).sum();
+    let title = |result: &TestResult| {
+        let shown = &result.inputs[..result.inputs.len().min(MOST_INPUTS_IN_NAME)];
+        let more = if shown.len() < result.inputs.len() { "…" } else { "" };
+        format!("test {}: {}{more}", result.row + 1, separator.join(shown))
+    };
+    let account = |result: &TestResult| {
+        let steps = result.steps(machine);
+        let [expected, actual] = observed(machine, &steps).map(|it| it.iter().join(", "));
+        let inputs = separator.join(result.inputs.iter());
+        let mut text = format!("Inputs:   {inputs}\nExpected: {expected}\nActual:   {actual}");
+        if let Some(shrunk) = &result.shrunk {
+            text += &format!("\nShrunk:   {}", separator.join(shrunk.inputs.iter()));
+        }
+        [result.remark(machine).unwrap_or_default(), text]
+    };
+    let diagnosis = execution.diagnosis.as_ref().map(|diagnosis| {
+        let faults = diagnosis.candidates.iter().take(MOST_CANDIDATES).map(|it| &it.description);
+        [&diagnosis.headline()].into_iter().chain(faults).join("\n")
+    });
+    write(name, &execution.results, title, account, &diagnosis.unwrap_or_default())
+}
+
+/// `account` gives the message and the text of a test that did not pass.
+pub(super) fn write(
+    name: &str,
+    results: &[TestResult],
+    title: impl Fn(&TestResult) -> String,
+    account: impl Fn(&TestResult) -> [String; 2],
+    diagnosis: &str,
+) -> String {
+    let (summary, name) = (Summary::of(results), escaped(name));
+    let seconds: f64 = results.iter().map(|result| result.time.as_secs_f64()).sum();
     let totals = format!(
         r#"name="{name}" tests="{}" failures="{}" errors="{}" time="{seconds:.3}""#,
-        execution.results.len(),
+        results.len(),
         summary.failed,
         summary.errors,
     );
@@ -33,36 +63,24 @@ pub fn to_junit(
          <testsuite {totals} skipped=\"{}\">\n",
         summary.not_run
     );
-    for result in &execution.results {
-        let shown = &result.inputs[..result.inputs.len().min(MOST_INPUTS_IN_NAME)];
-        let more = if shown.len() < result.inputs.len() { "…" } else { "" };
-        let title = format!("test {}: {}{more}", result.row + 1, separator.join(shown));
+    for result in results {
         let _ = writeln!(
             out,
             r#"    <testcase name="{}" classname="{name}" time="{:.3}">{}</testcase>"#,
-            escaped(&title),
+            escaped(&title(result)),
             result.time.as_secs_f64(),
-            outcome(machine, result, separator),
+            outcome(result, &account),
         );
     }
-    if let Some(diagnosis) = &execution.diagnosis {
-        let faults = diagnosis.candidates.iter().take(MOST_CANDIDATES).map(|it| &it.description);
-        let text = [&diagnosis.headline()].into_iter().chain(faults).join("\n");
-        let _ = writeln!(out, "    <system-out>{}</system-out>", escaped(&text));
+    if !diagnosis.is_empty() {
+        let _ = writeln!(out, "    <system-out>{}</system-out>", escaped(diagnosis));
     }
     out + "  </testsuite>\n</testsuites>\n"
 }
 
-fn outcome(machine: &Machine, result: &TestResult, separator: &Separator) -> String {
+fn outcome(result: &TestResult, account: impl Fn(&TestResult) -> [String; 2]) -> String {
     let element = |tag: &str| {
-        let steps = result.steps(machine);
-        let [expected, actual] = observed(machine, &steps).map(|it| it.iter().join(", "));
-        let inputs = separator.join(result.inputs.iter());
-        let mut text = format!("Inputs:   {inputs}\nExpected: {expected}\nActual:   {actual}");
-        if let Some(shrunk) = &result.shrunk {
-            text += &format!("\nShrunk:   {}", separator.join(shrunk.inputs.iter()));
-        }
-        let (message, kind) = (result.remark(machine).unwrap_or_default(), result.verdict.name());
+        let ([message, text], kind) = (account(result), result.verdict.name());
         format!(
             r#"<{tag} message="{}" type="{kind}">{}</{tag}>"#,
             escaped(&message),

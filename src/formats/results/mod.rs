@@ -1,8 +1,10 @@
 //! The results of running a session on an implementation, for other programs to read.
 
+mod concrete;
 mod json;
 mod junit;
 
+pub use concrete::{concrete_to_json, concrete_to_junit};
 pub use json::to_json;
 pub use junit::to_junit;
 

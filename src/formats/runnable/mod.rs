@@ -1,7 +1,9 @@
 //! A suite as source code for a test framework: one file of tests, and an adapter to fill in.
 
+mod calls;
 mod literal;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -11,6 +13,8 @@ use minijinja::{Environment, UndefinedBehavior};
 use serde_json::{Value, json};
 
 use super::{Error, read_text, write_file};
+use crate::core::Symbol;
+use crate::core::data::{Concrete, Signature, Step};
 use crate::core::diagram::Kind;
 use crate::core::document::Test;
 use crate::core::execution::{Answer, Request, ScriptStep, script};
@@ -102,6 +106,54 @@ pub fn export(
     machine: &Machine,
     tests: &[Test],
 ) -> Result<Exported, Error> {
+    let contents = rows(framework, machine, tests).map(|(rows, warnings)| Contents {
+        inputs: machine.input_symbols().to_vec(),
+        actions: &[],
+        rows,
+        warnings,
+    });
+    write_files(folder, name, framework, machine, contents)
+}
+
+/// [`export`] for concrete tests. The adapter gets a stub for each action.
+pub fn export_concrete(
+    folder: &Path,
+    name: &str,
+    framework: Framework,
+    machine: &Machine,
+    concrete: &Concrete,
+) -> Result<Exported, Error> {
+    let mut inputs = BTreeSet::new();
+    let mut check = |it: &Step| match it {
+        Step::Call(call, _) => framework.call(call, &it.request()),
+        Step::Plain(plain) => {
+            inputs.extend(plain.place.symbol(machine).cloned());
+            step(framework, plain.clone())
+        }
+    };
+    let tests = concrete.tests.iter();
+    let rows = tests.map(|it| row(it.number().replace('.', "_"), it.steps.iter().map(&mut check)));
+    let rows = rows.collect_vec();
+    let (inputs, actions) = (inputs.into_iter().collect(), &concrete.plan.actions);
+    let contents = Contents { inputs, actions, rows, warnings: Vec::new() };
+    write_files(folder, name, framework, machine, Ok(contents))
+}
+
+struct Contents<'a> {
+    /// Those that the adapter's `step` is given.
+    inputs: Vec<Symbol>,
+    actions: &'a [Signature],
+    rows: Vec<Value>,
+    warnings: Vec<String>,
+}
+
+fn write_files(
+    folder: &Path,
+    name: &str,
+    framework: Framework,
+    machine: &Machine,
+    contents: Result<Contents, String>,
+) -> Result<Exported, Error> {
     let names = Names::of(name);
     let [(file, template), (adapter, stub)] = framework.files(&names);
     let (file, adapter) = (folder.join(file), folder.join(adapter));
@@ -109,8 +161,12 @@ pub fn export(
     if file.exists() && !read_text(&file).is_ok_and(is_ours) {
         return Err(Error::new(&file, "Mealybug did not write this file; choose another name"));
     }
-    let (rows, warnings) = rows(framework, machine, tests).map_err(|it| Error::new(&file, it))?;
-    let inputs = machine.input_symbols().iter().map(|input| framework.literal(input));
+    let Contents { inputs, actions, rows, warnings } =
+        contents.map_err(|cause| Error::new(&file, cause))?;
+    if rows.is_empty() {
+        return Err(Error::new(&file, "there is no active test to export"));
+    }
+    let inputs = inputs.iter().map(|input| framework.literal(input));
     let data = json!({
         "mark": MARK,
         "snake": names.snake,
@@ -118,6 +174,7 @@ pub fn export(
         "is_moore": machine.kind() == Kind::Moore,
         "is_acceptor": machine.kind() == Kind::Acceptor,
         "inputs": inputs.collect_vec(),
+        "actions": actions.iter().map(|action| framework.stub(action)).collect_vec(),
         "groups": rows.chunks(TESTS_IN_CLASS).collect_vec(),
     });
     let mut environment = Environment::new();
@@ -151,16 +208,14 @@ fn rows(
         }
         cut += usize::from(run.stop.is_some());
         let columns = run.columns(machine).collect_vec();
-        let steps = script(machine, &columns).map(|it| step(framework, it)).collect_vec();
-        rows.push(
-            json!({ "number": number, "parts": steps.chunks(STEPS_IN_METHOD).collect_vec() }),
-        );
-    }
-    if rows.is_empty() {
-        return Err("there is no active test to export".into());
+        rows.push(row(number.to_string(), script(machine, &columns).map(|it| step(framework, it))));
     }
     let warning = format!("{} cut short at an unspecified input", counted(cut, "test"));
     Ok((rows, Vec::from_iter((cut > 0).then_some(warning))))
+}
+
+fn row(number: String, steps: impl Iterator<Item = [String; 2]>) -> Value {
+    json!({ "number": number, "parts": steps.collect_vec().chunks(STEPS_IN_METHOD).collect_vec() })
 }
 
 /// The kind of check, and its arguments as code. Each template defines every kind.
