@@ -1,5 +1,6 @@
 //! The benchmarks: `cargo bench -- [GROUP…]`. Those on real models need `MEALYBUG_CORPUS`.
 
+mod combining;
 mod drawing;
 mod events;
 mod executing;
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 /// Each group's name, and the function that prints its figures.
 const GROUPS: &[(&str, fn())] = &[
     // One group a line.
+    ("combine", combining::run),
     ("drawing", drawing::run),
     ("events", events::run),
     ("overhead", executing::overhead),

@@ -1,13 +1,13 @@
 """The stub that `mealybug export` writes for sessions/atm.mbug, filled in."""
 
-import os
-
 from atm import OPENING_BALANCE, Atm
 
 
 class Adapter:
+    faulty = False
+
     def reset(self):
-        self.atm = Atm(faulty="ATM_FAULTY" in os.environ)
+        self.atm = Atm(self.faulty)
 
     def do_insert_card(self, card, bank):
         self.atm.insert(card, bank)

@@ -7,6 +7,7 @@ import sys
 from atm_adapter import Adapter
 
 adapter = Adapter()
+adapter.faulty = "--faulty" in sys.argv
 
 
 def answer(request, rest):

@@ -13,7 +13,7 @@ use mealybug::formats::runnable::{Exported, Framework, export};
 
 use super::examples::python;
 
-const AWKWARD: [&str; 5] = [
+pub const AWKWARD: [&str; 5] = [
     "\"); System.exit(0); //\\",
     "\\u0022 \\é {} {{ 1 }} %s */ \"\"\" '",
     "two\nlines\r\0\x1b1",
@@ -38,7 +38,7 @@ fn echo(kind: Kind) -> Machine {
 
 /// Exports into an empty folder, and checks that the stub fails every test, that `adapter` passes
 /// them all, and that it fails one test when it takes `stop`. `run` gives those passed and failed.
-fn check(framework: Framework, adapter: &str, run: impl Fn(&Path, &Exported) -> [usize; 2]) {
+fn check(framework: Framework, adapter: &str, run: fn(&Path) -> [usize; 2]) {
     let long = Test::new(AWKWARD.into_iter().cycle().take(7000));
     let mut tests = vec![Test::new(AWKWARD), Test::new(["plain", "stop"]), letters("")];
     tests.extend((framework == Framework::JUnit).then_some(long));
@@ -47,13 +47,14 @@ fn check(framework: Framework, adapter: &str, run: impl Fn(&Path, &Exported) -> 
         let folder = tempfile::tempdir().unwrap();
         let export = || export(folder.path(), "my echo!", framework, &echo(kind), &tests).unwrap();
         let exported = export();
-        assert_eq!(run(folder.path(), &exported), [0, all], "the stub for {kind:?}");
+        assert_eq!(run(folder.path()), [0, all], "the stub for {kind:?}");
         if kind == Kind::Acceptor {
             for (code, counts) in
                 [(adapter.into(), [all, 0]), (adapter.replace("stop", "x"), [all - 1, 1])]
             {
                 fs::write(&exported.adapter, code).unwrap();
-                assert_eq!(run(folder.path(), &export()), counts);
+                export();
+                assert_eq!(run(folder.path()), counts);
             }
         }
     }
@@ -72,6 +73,35 @@ fn counts(text: &str, labels: [&str; 2]) -> [usize; 2] {
     counts
 }
 
+pub fn run_pytest(folder: &Path) -> [usize; 2] {
+    let arguments = ["-B", "-m", "pytest", "-q"];
+    let text = output_of(Command::new(python()).args(arguments).current_dir(folder));
+    counts(&text, [" passed", " failed"])
+}
+
+pub fn run_junit(folder: &Path) -> [usize; 2] {
+    let jars = std::env::var("MEALYBUG_JUNIT").unwrap_or("/usr/share/java/*".into());
+    let path = std::env::join_paths([".", &jars]).unwrap();
+    let mut javac = Command::new("javac");
+    javac.args(["-proc:none", "-cp"]).arg(&path).args(["MyEchoTest.java", "MyEchoAdapter.java"]);
+    let compiled = javac.current_dir(folder).output().unwrap();
+    assert!(compiled.status.success(), "{}", String::from_utf8_lossy(&compiled.stderr));
+    let launch = ["org.junit.platform.console.ConsoleLauncher", "-c", "MyEchoTest"];
+    let text =
+        output_of(Command::new("java").arg("-cp").arg(&path).args(launch).current_dir(folder));
+    counts(&text, [" tests successful", " tests failed"])
+}
+
+pub fn run_cargo(folder: &Path) -> [usize; 2] {
+    let manifest = "[package]\nname = 'echo'\nedition = '2021'\n\
+                    [[test]]\nname = 'echo'\npath = 'my_echo_tests.rs'\n[workspace]\n";
+    fs::write(folder.join("Cargo.toml"), manifest).unwrap();
+    let arguments = ["test", "--offline", "--target-dir", "target"];
+    let text = output_of(Command::new(env!("CARGO")).args(arguments).current_dir(folder));
+    assert!(!text.contains("warning"), "{text}");
+    counts(&text, [" passed;", " failed;"])
+}
+
 #[test]
 #[ignore = "needs pytest"]
 fn pytest_runs_an_export() {
@@ -82,11 +112,7 @@ class Adapter:
     def accepts(self): return True
     def close(self): pass
 "#;
-    check(Framework::Pytest, adapter, |folder, _| {
-        let arguments = ["-B", "-m", "pytest", "-q"];
-        let text = output_of(Command::new(python()).args(arguments).current_dir(folder));
-        counts(&text, [" passed", " failed"])
-    });
+    check(Framework::Pytest, adapter, run_pytest);
 }
 
 #[test]
@@ -101,18 +127,7 @@ class MyEchoAdapter {
     boolean accepts() { return true; }
     void close() {}
 }"#;
-    let jars = std::env::var("MEALYBUG_JUNIT").unwrap_or("/usr/share/java/*".into());
-    let path = std::env::join_paths([".", &jars]).unwrap();
-    check(Framework::JUnit, adapter, |folder, exported| {
-        let mut javac = Command::new("javac");
-        javac.args(["-proc:none", "-cp"]).arg(&path).args([&exported.tests, &exported.adapter]);
-        let compiled = javac.current_dir(folder).output().unwrap();
-        assert!(compiled.status.success(), "{}", String::from_utf8_lossy(&compiled.stderr));
-        let launch = ["org.junit.platform.console.ConsoleLauncher", "-c", "MyEchoTest"];
-        let text =
-            output_of(Command::new("java").arg("-cp").arg(&path).args(launch).current_dir(folder));
-        counts(&text, [" tests successful", " tests failed"])
-    });
+    check(Framework::JUnit, adapter, run_junit);
 }
 
 #[test]
@@ -128,15 +143,7 @@ impl Adapter {
     }
     pub fn accepts(&mut self) -> bool { true }
 }"#;
-    let manifest = "[package]\nname = 'echo'\nedition = '2021'\n\
-                    [[test]]\nname = 'echo'\npath = 'my_echo_tests.rs'\n[workspace]\n";
-    check(Framework::Cargo, adapter, |folder, _| {
-        fs::write(folder.join("Cargo.toml"), manifest).unwrap();
-        let arguments = ["test", "--offline", "--target-dir", "target"];
-        let text = output_of(Command::new(env!("CARGO")).args(arguments).current_dir(folder));
-        assert!(!text.contains("warning"), "{text}");
-        counts(&text, [" passed;", " failed;"])
-    });
+    check(Framework::Cargo, adapter, run_cargo);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Running tests on implementations, and what is made of the results.
 
 mod commands;
+mod concrete;
 mod examples;
 mod exported;
 #[cfg(unix)]

@@ -87,7 +87,12 @@ fn a_document_comes_back_whole_and_gives_the_same_bytes() {
             ..Session::default()
         };
         let sessions = vec![session, Session::default()];
-        let document = Document { diagram: diagram.into(), saved_layout: layout.into(), sessions };
+        let document = Document {
+            diagram: diagram.into(),
+            saved_layout: layout.into(),
+            sessions,
+            ..Document::default()
+        };
         let (text, lost) = model_to_text("mbug", &document).unwrap();
         let read = parse_model("copy.MBUG", &text).unwrap();
         assert_eq!(read.value, document);
@@ -134,6 +139,7 @@ fn what_a_format_cannot_hold_is_listed() {
         diagram: diagram.into(),
         saved_layout: vec![position; 5].into(),
         sessions: vec![session],
+        ..Document::default()
     };
     assert_eq!(
         model_to_text("txt", &document).unwrap().1,

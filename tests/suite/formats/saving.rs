@@ -44,7 +44,12 @@ fn door() -> Document {
     let later =
         Session { name: "Later".into(), bound: Bound::ExtraStates(1), ..Session::default() };
     let saved_layout = vec![None, Some(at(1.0, 2.0)), None].into();
-    Document { diagram: diagram.into(), saved_layout, sessions: vec![smoke, later] }
+    Document {
+        diagram: diagram.into(),
+        saved_layout,
+        sessions: vec![smoke, later],
+        ..Document::default()
+    }
 }
 
 fn names_in(folder: &Path) -> Vec<String> {
