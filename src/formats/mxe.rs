@@ -4,6 +4,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::builder::{Builder, Warnings, coordinate};
 use super::error::{Fault, excerpt};
 use super::xml::{self, Element};
@@ -15,8 +17,8 @@ use crate::core::ids::VertexId;
 use crate::core::layers::unused_layer_name;
 
 pub const ROOT: &str = "mxGraphModel";
-/// Events are drawn larger here than there.
-const SCALE: f32 = 1.5;
+/// Events are drawn larger here than there, and their names on one line.
+const SCALE: Point = Point { x: 2.0, y: 1.3 };
 
 /// A graph whose element is still open.
 #[derive(Default)]
@@ -52,6 +54,11 @@ pub fn read(text: &str) -> Result<Read<Document>, Fault> {
     Ok(Read::new(diagram.into(), reader.warnings.into_messages()))
 }
 
+/// Authors break a name into lines to fit its box.
+fn one_line(text: &str) -> Symbol {
+    text.split_whitespace().join(" ").into()
+}
+
 fn is_event(name: &str) -> bool {
     name.ends_with(".EventNode")
 }
@@ -69,8 +76,8 @@ impl<'a> Reader<'a> {
             }
             (name, Some(vertex)) if is_event(name) => {
                 let state = &mut graph.model.diagram[vertex];
-                state.name = element.attribute("name")?.unwrap_or_default().into();
-                state.caption = element.attribute("description")?.unwrap_or_default().into();
+                state.name = one_line(&element.attribute("name")?.unwrap_or_default());
+                state.caption = one_line(&element.attribute("description")?.unwrap_or_default());
                 if element.attribute("code")?.is_some_and(|code| !code.is_empty()) {
                     self.warnings.about("the code of events was skipped", &state.name);
                 }
@@ -103,7 +110,7 @@ impl<'a> Graph<'a> {
         if is("vertex")? {
             let vertex =
                 self.model.new_state(&id.ok_or_else(|| Fault::new("a vertex has no id"))?)?;
-            self.model.diagram[vertex].name = value.into();
+            self.model.diagram[vertex].name = one_line(&value);
             self.current = Some(vertex);
         } else if is("edge")? {
             match cell.attribute("source")?.zip(cell.attribute("target")?) {
@@ -153,6 +160,6 @@ fn centre(geometry: &Element) -> Result<Point, Fault> {
             coordinate(&text).ok_or_else(|| Fault::new(format!("{} is no number", excerpt(&text))))
         }
     };
-    let middle = |start, size| Ok::<_, Fault>(SCALE * (number(start)? + number(size)? / 2.0));
-    Ok(Point { x: middle("x", "width")?, y: middle("y", "height")? })
+    let middle = |start, size| Ok::<_, Fault>(number(start)? + number(size)? / 2.0);
+    Ok(Point { x: SCALE.x * middle("x", "width")?, y: SCALE.y * middle("y", "height")? })
 }

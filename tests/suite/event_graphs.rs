@@ -30,7 +30,8 @@ fn events(suite: &Value) -> usize {
 
 fn accepts(file: &str, text: &str, sequence: &str) -> bool {
     let machine = Machine::compile(&parse_model(file, text).unwrap().value.diagram).unwrap();
-    let inputs: Vec<_> = sequence.split_whitespace().map(Into::into).collect();
+    let inputs: Vec<_> =
+        sequence.split_whitespace().map(|word| word.replace('_', " ").into()).collect();
     machine.run(&inputs).accepted == Some(true)
 }
 
@@ -57,10 +58,10 @@ fn nested_graphs_become_layers_and_survive_saving() {
     let innermost = chain("pin", "", "tries &lt; 3");
     let inner = chain("pay", &innermost, "");
     let text = mxe(
-        &[("[", ""), ("pay", &inner), ("]", ""), ("undo", "")],
+        &[("[", ""), ("pay", &inner), ("]", ""), ("undo &#10;all", "")],
         &[(0, 1, ""), (1, 3, ""), (3, 2, "")],
     );
-    assert!(accepts("a.mxe", &text, "pin undo") && !accepts("a.xml", &text, "pay undo"));
+    assert!(accepts("a.mxe", &text, "pin undo_all") && !accepts("a.xml", &text, "pay undo_all"));
     let read = parse_model("a.mxe", &text).unwrap();
     assert_eq!(read.warnings, ["guards are shown, but not evaluated: `[ -> pin`"]);
     assert!(read.value.diagram.layers.keys().eq(["pay", "pay 2"]));
@@ -69,7 +70,9 @@ fn nested_graphs_become_layers_and_survive_saving() {
     let reopened = parse_model("a.mbug", &saved).unwrap().value;
     assert_eq!(reopened, read.value);
     let (dot, lost) = model_to_text("dot", &reopened).unwrap();
-    assert!(accepts("a.dot", &dot, "pin undo") && lost.iter().any(|it| it.ends_with("1 guard")));
+    assert!(
+        accepts("a.dot", &dot, "pin undo_all") && lost.iter().any(|it| it.ends_with("1 guard"))
+    );
 }
 
 #[test]
@@ -149,7 +152,7 @@ fn real_graphs_open_whole() {
         ("esg/esg4aspl-bankAccountProduct-fullProduct.mxe", 21, 38, 0),
         ("esg/esg4aspl-core.mxe", 4, 1, 0),
         ("esg/guitar-Project.EFG.xml", 64 + 2, 851 + 49 + 64, 0),
-        ("jflap/re-lawrencelin-ex4.1a.jff", 5 + 2, 10, 0),
+        ("jflap/re-lawrencelin-ex4.1a.jff", 5 + 2, 11, 0),
     ] {
         let graph = read_model(&corpus(file)).unwrap().value.diagram;
         let found = (graph.kind, graph.states.len(), graph.transitions.len(), graph.layers.len());

@@ -1,6 +1,7 @@
 //! The transition tour and the switch cover, as rounds for the postman.
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::coverage::{Ways, describe, finish, not_covered, transitions};
 use super::{GenerateError, Generated, Options, sequences};
@@ -20,6 +21,7 @@ struct Region {
     transitions: Vec<Transition>,
     /// An acceptor's final states, if it can reach any; or else every state.
     ends: Vec<u32>,
+    ends_are_final: bool,
     note: Option<String>,
 }
 
@@ -32,7 +34,8 @@ impl Region {
                 .is_some_and(|probe| machine.step(state, probe).output == OutputId::ACCEPT)
         };
         let mut ends = cover.states().iter().copied().filter(accepts).collect_vec();
-        if ends.is_empty() {
+        let ends_are_final = !ends.is_empty();
+        if !ends_are_final {
             ends = cover.states().to_vec();
         }
         let ways = Ways::to(machine, ends.iter().copied());
@@ -40,7 +43,7 @@ impl Region {
             transitions(machine, &cover).partition(|transition| ways.lead_from(transition.2));
         let doomed = doomed.iter().map(|&(state, input, _)| describe(machine, state, &[input]));
         let note = not_covered("No accepted test can take", doomed);
-        Self { transitions, ends: ends.iter().map(|state| state.0).collect(), note }
+        Self { transitions, ends: ends.iter().map(|state| state.0).collect(), ends_are_final, note }
     }
 
     /// Solves `network`, whose duties `name` describes.
@@ -51,7 +54,10 @@ impl Region {
         name: impl Fn(&Arc) -> String,
         (options, monitor): (&Options, &Monitor),
     ) -> Result<Generated, GenerateError> {
-        let round = network.round(options.max_length, monitor)?;
+        let mut round = network.round(options.max_length, monitor)?;
+        for &end in round.ends.iter().filter(|_| self.ends_are_final) {
+            round.tests.extend(end, machine.probe());
+        }
         let missed =
             not_covered("No test within the length can take", round.missed.iter().map(name));
         finish(machine, round.tests, self.note.into_iter().chain(missed))
@@ -82,6 +88,9 @@ pub fn transition_tour(
 
 /// Each transition is a node, standing for having just taken it, and each pair is a duty. Roads go
 /// by way of the states, which keeps their number linear.
+///
+/// An acceptor is covered as its event graph would be: starting with a transition is a pair too, and
+/// so is stopping after one.
 pub fn switch_cover(
     machine: &Machine,
     options: &Options,
@@ -111,17 +120,24 @@ pub fn switch_cover(
     let start = (states + transitions.len()) as u32;
     let openings = leaving[machine.initial().index()].iter().map(|&arc| Arc { from: start, ..arc });
     // With no way back to the initial state, a transition from it may be in no pair.
-    if transitions.iter().all(|transition| transition.2 != machine.initial()) {
+    if region.ends_are_final
+        || transitions.iter().all(|transition| transition.2 != machine.initial())
+    {
         duties.extend(openings.clone());
     }
 
-    let network = Network {
-        nodes: start as usize + 1,
-        start,
-        ends: region.ends.clone(),
-        duties,
-        roads: entries.chain(exits).chain(openings).collect(),
-    };
+    let mut roads = entries.chain(exits.clone()).chain(openings).collect_vec();
+    let (mut ends, stop) = (region.ends.clone(), start + 1);
+    if region.ends_are_final {
+        let finals: FxHashSet<_> = ends.iter().collect();
+        let at_once = Arc { from: start, to: machine.initial().0, input: None };
+        let stops = exits.chain([at_once]).filter(|arc| finals.contains(&arc.to));
+        duties.extend(stops.clone().map(|arc| Arc { to: stop, ..arc }));
+        roads.extend(stops.map(|arc| Arc { to: stop, ..arc }));
+        ends = vec![stop];
+    }
+
+    let network = Network { nodes: stop as usize + 1, start, ends, duties, roads };
     let name = |arc: &Arc| {
         let first = transitions.get(arc.from as usize - states);
         let inputs = first.map(|first| first.1).into_iter().chain(arc.input).collect_vec();

@@ -5,7 +5,8 @@ use fastrand::Rng;
 use super::*;
 use crate::core::diagram::Kind;
 use crate::core::document::Test;
-use crate::core::ids::{InputId, OutputId};
+use crate::core::events::Conversion;
+use crate::core::ids::{InputId, OutputId, VertexId};
 use crate::core::samples::RandomModel;
 
 /// A state, and the inputs given from it.
@@ -63,6 +64,18 @@ fn coverable(machine: &Machine, length: usize) -> Vec<Stretch> {
         .collect()
 }
 
+/// The event graph of an acceptor, whose arcs are its pairs with the starts and stops.
+fn as_graph(diagram: &Diagram, machine: &Machine) -> Diagram {
+    let mut drawn = Diagram { transitions: Vec::new(), ..diagram.clone() };
+    for from in machine.states() {
+        for (input, to) in machine.successors(from) {
+            let input = &machine.input_symbols()[input.index()];
+            drawn.add_transition(VertexId(from.0), input, "", VertexId(to.0));
+        }
+    }
+    Conversion::ToGraph.apply(&drawn).unwrap().diagram
+}
+
 #[test]
 fn tours_cover_everything_at_the_least_cost() {
     let mut rng = Rng::with_seed(5);
@@ -74,7 +87,11 @@ fn tours_cover_everything_at_the_least_cost() {
         let tree = run(&diagram, method, &Options::default()).unwrap().tree;
         let (tests, wanted) = (tree.to_tests(&machine), coverable(&machine, length));
         assert_eq!(Vec::from_iter(stretches(&machine, &tests, length)), wanted);
-        if !wanted.is_empty() {
+        let can_accept =
+            machine.reachable().iter().any(|state| diagram.states[state.index()].is_final);
+        if method == Method::SwitchCover && can_accept {
+            assert_eq!(tree.cost(&machine), cost(&as_graph(&diagram, &machine), Method::Tour));
+        } else if !wanted.is_empty() {
             assert_eq!(tree.cost(&machine), least_cost(&machine, &wanted), "round {round}");
         }
 
