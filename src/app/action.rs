@@ -6,7 +6,7 @@ use egui::{Atom, Button, Response, Ui, vec2};
 
 use super::apply::{FileAction, SessionAction};
 use super::availability::Availability;
-use super::command::Command;
+use super::command::{Command, Spec};
 use super::dialogs::{Dialog, Question};
 use super::history::Revision;
 use super::jobs::Jobs;
@@ -14,6 +14,7 @@ use super::preferences::Preferences;
 use super::widgets::{self, icons};
 use super::workspace::{Tab, WorkspaceId};
 use crate::core::Symbol;
+use crate::core::diagram::Kind;
 use crate::core::edit::{Edit, Selection};
 use crate::core::ids::VertexId;
 use crate::core::monitor::Monitor;
@@ -42,6 +43,8 @@ pub enum Action {
     ShowTest(usize),
     ShowTab(Tab),
     ShowSession(usize),
+    /// Goes through the layers of these names in the editor; none for the top.
+    ShowLayer(Vec<Symbol>),
     ShowDocument(WorkspaceId),
     /// Selects these parts in the editor, and brings them into view.
     Reveal(Selection),
@@ -77,6 +80,8 @@ pub struct Shell<'a> {
     pub jobs: &'a Jobs,
     pub preferences: &'a mut Preferences,
     pub is_presenting: bool,
+    /// Of the model in front, for the words that commands are shown in.
+    pub(super) kind: Kind,
     pub(super) is_blocked_by_dialog: bool,
     pub(super) commands: &'a [(Command, Availability)],
     pub(super) actions: Vec<Action>,
@@ -146,7 +151,7 @@ impl Shell<'_> {
 
     /// Adds `button`, which runs `command`, explains it, and says why it is disabled.
     pub fn bind(&mut self, ui: &mut Ui, command: Command, button: Button) -> Response {
-        let (spec, obstacle) = (command.spec(), self.availability(command).obstacle);
+        let (spec, obstacle) = (command.spec_in(self.kind), self.availability(command).obstacle);
         let response = widgets::named(ui.add_enabled(obstacle.is_none(), button), spec.label);
         if response.clicked() {
             self.run(command);
@@ -165,7 +170,7 @@ impl Shell<'_> {
     }
 
     pub fn button(&mut self, ui: &mut Ui, command: Command) -> Response {
-        self.bind(ui, command, labelled(command))
+        self.bind(ui, command, labelled(command.spec_in(self.kind)))
     }
 
     pub fn primary_button(&mut self, ui: &mut Ui, command: Command) -> Response {
@@ -179,7 +184,9 @@ impl Shell<'_> {
         self.bind(
             ui,
             command,
-            widgets::flat(labelled(command)).selected(is_on).frame_when_inactive(is_on),
+            widgets::flat(labelled(command.spec_in(self.kind)))
+                .selected(is_on)
+                .frame_when_inactive(is_on),
         )
     }
 
@@ -189,7 +196,7 @@ impl Shell<'_> {
     }
 
     pub fn menu_item(&mut self, ui: &mut Ui, command: Command) -> Response {
-        self.menu_item_as(ui, command, command.spec().label)
+        self.menu_item_as(ui, command, command.spec_in(self.kind).label)
     }
 
     pub fn menu_item_as(&mut self, ui: &mut Ui, command: Command, label: &str) -> Response {
@@ -211,8 +218,7 @@ pub fn menu_icon(glyph: Option<&str>) -> Atom<'static> {
         .atom_size(vec2(18.0, 16.0))
 }
 
-fn labelled(command: Command) -> Button<'static> {
-    let spec = command.spec();
+fn labelled(spec: Spec) -> Button<'static> {
     spec.icon
         .map_or(Button::new(spec.label), |glyph| Button::new((widgets::icon(glyph), spec.label)))
 }

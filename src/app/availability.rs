@@ -34,6 +34,7 @@ impl App {
         use Command as C;
         let needs = match command {
             C::New(_)
+            | C::NewFromExpression
             | C::Open
             | C::Quit
             | C::ToggleLogger
@@ -63,7 +64,9 @@ impl App {
 impl Workspace {
     fn needs(&self, command: Command) -> Needs {
         use Command as C;
-        let diagram = &self.document().diagram;
+        let diagram = self.shown_diagram();
+        let is_graph = diagram.kind == Kind::EventGraph;
+        let is_on_top = || need(self.editor.layers.path().is_empty(), "Go to the top layer first");
         let Selection { vertices, edges, notes } = &self.editor.selection;
         let is_ready = || need(self.is_up_to_date(), "The model is still being analysed");
         let in_editor =
@@ -92,6 +95,29 @@ impl Workspace {
             C::Paste | C::SelectAll | C::UseTool(_) | C::AddState | C::AddNote => in_editor(),
             C::Connect => in_editor()
                 .and(need(matches!(vertices.len(), 1 | 2), "Select one or two states first")),
+            C::MakeInitial if is_graph => Err("An event graph starts at its entry"),
+            C::ToggleTable if is_graph => Err("An event graph has no transition table"),
+            C::Refine | C::EnterLayer | C::RemoveLayer => in_editor().and_then(|()| {
+                let only =
+                    vertices.first().filter(|&&v| vertices.len() == 1 && !diagram.is_bracket(v));
+                let layer = diagram.layer_of(*only.ok_or("Select one state or event first")?);
+                match command {
+                    C::Refine => need(layer.is_none(), "It has a layer already"),
+                    C::RemoveLayer => need(layer.is_some(), "It has no layer"),
+                    _ => need(
+                        layer.is_some_and(|it| diagram.layers.contains_key(it)),
+                        "It has no layer",
+                    ),
+                }
+            }),
+            C::LeaveLayer => need(is_on_top().is_err(), "This is the top layer"),
+            C::Convert(conversion) => {
+                has_states().and(conversion.obstacle(&self.document().diagram).map_or(Ok(()), Err))
+            }
+            C::Highlight(property) => {
+                need(property.applies_to(diagram.kind), "This kind of model has no such property")
+            }
+            C::Repair(_) | C::SaveLayout | C::RestoreLayout if is_on_top().is_err() => is_on_top(),
             C::MakeInitial => in_editor().and(need(vertices.len() == 1, "Select one state first")),
             C::ToggleFinal => {
                 need(diagram.kind == Kind::Acceptor, "Only an acceptor has final states")
@@ -109,6 +135,7 @@ impl Workspace {
             C::RenameSession
             | C::DeleteSession
             | C::CountTests
+            | C::AddOwnMutants
             | C::ShowPane(_)
             | C::ShowMutants => session().map(drop),
             C::LoadInputs | C::Extend(_) => session().and(is_ready()).and(is_idle()),
@@ -150,7 +177,7 @@ impl Workspace {
 
     fn is_checked(&self, command: Command) -> Option<bool> {
         use Command as C;
-        let (diagram, editor) = (&self.document().diagram, &self.editor);
+        let (diagram, editor) = (self.shown_diagram(), &self.editor);
         Some(match command {
             C::UseTool(tool) => editor.tool == tool,
             C::ToggleFinal => {

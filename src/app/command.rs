@@ -6,6 +6,7 @@ use super::editor::Tool;
 use super::session::Pane;
 use super::widgets::icons;
 use crate::core::diagram::{Kind, Undefined};
+use crate::core::events::Conversion;
 use crate::core::improve::{Keep, Until};
 use crate::core::properties::Property;
 use crate::core::repair::Repair;
@@ -42,6 +43,7 @@ pub const REDUCTIONS: [Keep; 3] = [Keep::Score, Keep::Complete, Keep::Coverage];
 
 commands! {
     New(Kind) in Kind::ALL,
+    NewFromExpression,
     Open,
     Save,
     SaveAs,
@@ -74,6 +76,10 @@ commands! {
     Distribute(Axis) in AXES,
     RenameSymbol,
     DeclareInput,
+    Refine,
+    EnterLayer,
+    LeaveLayer,
+    RemoveLayer,
 
     NewSession,
     OpenSession,
@@ -93,11 +99,13 @@ commands! {
     Reduce(Keep) in REDUCTIONS,
     ShowPane(Pane) in Pane::OFFERED,
     NextAlive,
+    AddOwnMutants,
 
     Highlight(Property) in Property::ALL,
     HighlightProblems,
     ClearHighlights,
     Repair(Repair) in Repair::ALL,
+    Convert(Conversion) in Conversion::ALL,
     SetUndefined(Undefined) in Undefined::ALL,
     CompareModels,
 
@@ -181,6 +189,7 @@ impl Command {
             Self::New(Kind::Moore) => spec("New Moore Machine", "Outputs on the states").icon(icons::CIRCLE_HALF_TILT),
             Self::New(Kind::Acceptor) => spec("New Acceptor", "Final states, and outputs only if you want them").icon(icons::RADIO_BUTTON),
             Self::New(Kind::EventGraph) => spec("New Event Graph", "Events, and what may follow them, for testing a user interface").icon(icons::GRAPH),
+            Self::NewFromExpression => spec("Event Graph from an Expression…", "Type a regular expression, and get a graph of just its sequences").icon(icons::ASTERISK),
             Self::Open => spec("Open…", "A document, or a model from JFLAP, Graphviz, a spreadsheet and more").icon(icons::FOLDER_OPEN).key(CTRL, Key::O),
             Self::Save => spec("Save", "Saves the model, its layout and its test sessions in one file").icon(icons::FLOPPY_DISK).key(CTRL, Key::S),
             Self::SaveAs => spec("Save As…", "Saves the document under another name").key(CTRL_SHIFT, Key::S),
@@ -222,6 +231,10 @@ impl Command {
             Self::Distribute(Axis::Vertical) => spec("Distribute Down", "Spaces the selected states evenly from top to bottom").key(SHIFT, Key::V),
             Self::RenameSymbol => spec("Rename Symbol…", "Renames an input or an output everywhere, in the tests too").key(SHIFT, Key::F2),
             Self::DeclareInput => spec("Declare Input…", "Adds an input that no transition uses yet").icon(icons::PLUS).key(SHIFT, Key::I),
+            Self::Refine => spec("Refine with a Layer…", "Gives the selected state or event a diagram of its own").icon(icons::STACK),
+            Self::EnterLayer => spec("Go into the Layer", "Shows the diagram that refines the selection").icon(icons::ARROW_ELBOW_DOWN_RIGHT).key(Modifiers::ALT, Key::ArrowDown),
+            Self::LeaveLayer => spec("Go Up a Layer", "Goes back to the diagram that this one lies in").icon(icons::ARROW_ELBOW_LEFT_UP).key(Modifiers::ALT, Key::ArrowUp),
+            Self::RemoveLayer => spec("Remove the Layer", "Makes the selection a plain state or event again"),
 
             Self::NewSession => spec("New Test Session", "Opens a table of tests for this model").icon(icons::PLUS).key(CTRL, Key::T),
             Self::OpenSession => spec("Open Test Session…", "Reads a .ptf, text, CSV or JSON suite into a new session").icon(icons::FOLDER_OPEN).key(CTRL_SHIFT, Key::O),
@@ -244,10 +257,12 @@ impl Command {
             Self::Reduce(Keep::Coverage) => spec("Reduce, Keeping Coverage", "Drops and shortens tests, and puts those that kill most first"),
             Self::ShowPane(pane) => spec(pane.title(), pane.summary()),
             Self::NextAlive => spec("Next Alive", "Goes to the next mutant that no test kills").icon(icons::SKIP_FORWARD).key(BARE, Key::F3),
+            Self::AddOwnMutants => spec("Add Faulty Models…", "Scores the tests against models of your own, given as files").icon(icons::FILES),
 
             Self::Highlight(property) => spec(property.title(), property.summary()),
             Self::HighlightProblems => spec("Check All", "Highlights all that stands in the way of testing").icon(icons::LIST_CHECKS).key(BARE, Key::P),
             Self::ClearHighlights => spec("Clear Highlights", "Closes the list of properties").key(SHIFT, Key::P),
+            Self::Convert(conversion) => spec(conversion.title(), conversion.summary()),
             Self::Repair(repair) => spec(repair.title(), repair.summary()),
             Self::SetUndefined(Undefined::Unspecified) => spec("Unspecified", "Anything may happen on an undefined input, so a test stops there"),
             Self::SetUndefined(Undefined::Ignored) => spec("Ignored (Auto-Complete)", "On an undefined input the machine stays where it is and gives no output; the drawing is not changed"),

@@ -32,4 +32,9 @@ pub const EXAMPLES: &[Example] = &[
     example!("door-lock.mbug", "Door lock", "A draft with flaws for the Properties menu to find"),
     example!("traffic-light.mbug", "Pedestrian crossing", "A Moore machine"),
     example!("decimal-numbers.mbug", "Decimal numbers", "An acceptor with a λ-transition"),
+    example!(
+        "web-shop.mbug",
+        "Web shop",
+        "An event graph in layers, with positive and negative tests"
+    ),
 ];

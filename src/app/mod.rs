@@ -23,6 +23,7 @@ mod preferences;
 mod session;
 mod theme;
 mod widgets;
+mod wording;
 mod workspace;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -205,6 +206,7 @@ impl App {
         work: impl FnOnce(Parts, &mut Shell),
     ) -> Vec<Action> {
         let mut shell = Shell {
+            kind: self.document().map(|document| document.diagram.kind).unwrap_or_default(),
             ctx: &self.ctx,
             jobs: &self.jobs,
             preferences: &mut self.preferences,

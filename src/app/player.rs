@@ -148,7 +148,7 @@ impl Player {
         self.moments.latest().map_or(0, |moments| moments.len() - 1).min(self.cue.inputs.len())
     }
 
-    fn played(&self) -> usize {
+    pub fn played(&self) -> usize {
         self.position.unwrap_or(usize::MAX).min(self.last())
     }
 

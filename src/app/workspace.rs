@@ -12,7 +12,7 @@ use super::action::{Action, Shell};
 use super::autosave::Autosaver;
 use super::canvas::{Camera, Scene, place};
 use super::command::Command;
-use super::editor::Editor;
+use super::editor::{Editor, Layers};
 use super::history::{History, Revision};
 use super::jobs::{Derived, Job, Same};
 use super::model::Model;
@@ -20,6 +20,7 @@ use super::player::Player;
 use super::preferences::Bookmark;
 use super::session::{SessionView, Subject};
 use super::widgets;
+use crate::core::Symbol;
 use crate::core::diagram::Diagram;
 use crate::core::document::{Document, Session};
 use crate::core::edit::{Edit, Selection, SessionEdit};
@@ -124,10 +125,44 @@ impl Workspace {
         self.scene.latest()
     }
 
+    /// The layer that the editor is in, or else the document's own diagram. Edits and the
+    /// selection are about this one.
+    pub fn shown_diagram(&self) -> &Arc<Diagram> {
+        self.editor.layers.diagram().unwrap_or(&self.document().diagram)
+    }
+
+    pub fn shown_model(&self) -> Option<&Arc<Model>> {
+        self.editor.layers.diagram().map_or(self.model(), |_| self.editor.layers.model())
+    }
+
+    pub fn shown_scene(&self) -> Option<&Arc<Scene>> {
+        self.editor.layers.diagram().map_or(self.scene(), |_| self.editor.layers.scene())
+    }
+
+    /// `edit`, made in the layer that is showing.
+    pub fn locate(&self, edit: Edit) -> Edit {
+        edit.within(self.editor.layers.path().last())
+    }
+
+    pub fn show_layer(&mut self, path: Vec<Symbol>) {
+        self.editor.enter(Layers::at(path, &self.history.document().diagram));
+    }
+
+    /// Leaves a layer that is gone. The other tabs show the top layer, and lead back to it.
+    fn follow_layer(&mut self) {
+        let layers = &mut self.editor.layers;
+        if !layers.follow(&self.history.document().diagram)
+            || (self.tab != Tab::Editor && !layers.path().is_empty())
+        {
+            self.show_layer(Vec::new());
+        }
+    }
+
     /// Whether the model and the scene are those of the document, so that their ids hold in it.
     pub fn is_up_to_date(&self) -> bool {
         let diagram = &self.document().diagram;
         self.model.is_current(&Same::of(diagram))
+            && self.editor.layers.is_up_to_date()
             && self.scene().is_some_and(|scene| Arc::ptr_eq(&scene.diagram, diagram))
     }
 
@@ -185,7 +220,8 @@ impl Workspace {
     /// Applies `edit` as one step of undo, and keeps the views in step with it.
     pub fn edit(&mut self, edit: Edit, style: &Style) {
         let before = self.document().clone();
-        let selects_new = matches!(edit, Edit::Insert(..) | Edit::AddState(_));
+        let shown_before = Arc::clone(self.shown_diagram());
+        let selects_new = matches!(edit.bare(), Edit::Insert(..) | Edit::AddState(_));
         let renamed = match &edit {
             Edit::Session(index, SessionEdit::Rename(_)) => Some(*index),
             _ => None,
@@ -195,9 +231,10 @@ impl Workspace {
         }
         self.history.apply(edit, |document| place(&mut document.diagram, style));
 
+        self.follow_layer();
         let after = self.history.document();
         if selects_new {
-            self.editor.selection = Selection::added(&after.diagram, &before.diagram);
+            self.editor.selection = Selection::added(self.shown_diagram(), &shown_before);
         }
         if let Some(index) = renamed
             && let Some(view) = self.session_views.remove(&before.sessions[index].name)
@@ -247,13 +284,14 @@ impl Workspace {
 
     /// Brings the model and the scene up to date, at once unless they are very large.
     pub fn refresh(&mut self, shell: &Shell) {
+        self.follow_layer();
         let diagram = Same::of(&self.document().diagram);
         let previous = self.model().cloned();
         self.model.request(shell.jobs, diagram.clone(), move |diagram, _| {
             Some(Model::of(Arc::clone(&diagram.0), previous.as_deref()))
         });
         let sinks = self
-            .model()
+            .shown_model()
             .filter(|_| self.lens.hides_sinks)
             .map(|model| &model.properties.connectivity.sinks);
         let mut selected = self.editor.selection.vertices.iter().copied();
@@ -263,11 +301,13 @@ impl Workspace {
                 .into_iter()
                 .flatten()
                 .copied()
-                .filter(|v| v.index() < diagram.states.len())
+                .filter(|v| v.index() < self.shown_diagram().states.len())
                 .collect(),
             focus: selected.next().filter(|_| self.lens.focuses && selected.next().is_none()),
             ..shell.preferences.style()
         };
+        self.editor.layers.refresh(shell.jobs, style.clone());
+        let style = self.editor.layers.diagram().map_or(style, |_| shell.preferences.style());
         self.scene.request(shell.jobs, (diagram, style), |(diagram, style), _| {
             Some(Scene::new(Arc::clone(&diagram.0), style.clone()))
         });
@@ -275,7 +315,8 @@ impl Workspace {
 
     /// The tab that is showing.
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
-        let (Some(model), Some(scene)) = (self.model().cloned(), self.scene().cloned()) else {
+        let (Some(model), Some(scene)) = (self.shown_model().cloned(), self.shown_scene().cloned())
+        else {
             return widgets::waiting(ui, "Analysing the model");
         };
         let is_up_to_date = self.is_up_to_date();
@@ -299,7 +340,7 @@ impl Workspace {
     /// What the user can do here, for the status bar.
     pub fn hint(&self) -> &'static str {
         match self.tab {
-            Tab::Editor => self.editor.hint(&self.document().diagram),
+            Tab::Editor => self.editor.hint(self.shown_diagram()),
             Tab::Session if self.session().is_some_and(|session| session.tests.is_empty()) => {
                 "Choose a method and press Load Inputs, or type a test beneath the table."
             }

@@ -78,7 +78,7 @@ impl Workspace {
 
     /// Moves the selected states, or all if fewer than two are selected.
     fn transform(&self, shell: &mut Shell, transform: impl FnOnce(&mut Diagram, &[VertexId])) {
-        let mut diagram = Diagram::clone(&self.document().diagram);
+        let mut diagram = Diagram::clone(self.shown_diagram());
         let selected = &self.editor.selection.vertices;
         let is_whole = selected.len() < 2 || self.tab != Tab::Editor;
         let states: Vec<_> = if is_whole {
@@ -98,13 +98,16 @@ impl Workspace {
         shell: &mut Shell,
         arrange: impl FnOnce(&mut Diagram, &Style, &Monitor) -> Result<(), Cancelled> + Send + 'static,
     ) {
-        let (mut diagram, revision) =
-            (Arc::clone(&self.document().diagram), self.history.revision());
+        let (mut diagram, revision) = (Arc::clone(self.shown_diagram()), self.history.revision());
+        let layer = self.editor.layers.path().last().cloned();
         let style = shell.preferences.style();
         shell.start("Laying out", move |monitor| {
             match arrange(Arc::make_mut(&mut diagram), &style, monitor) {
                 Ok(()) => {
-                    vec![Action::EditAt(revision, Edit::Rearrange(diagram)), Command::Fit.into()]
+                    vec![
+                        Action::EditAt(revision, Edit::Rearrange(diagram).within(layer.as_ref())),
+                        Command::Fit.into(),
+                    ]
                 }
                 Err(Cancelled) => Vec::new(),
             }

@@ -12,27 +12,28 @@ use crate::app::editor::TableView;
 use crate::app::history::History;
 use crate::app::player::Player;
 use crate::app::workspace::{Tab, Workspace};
-use crate::core::diagram::Diagram;
+use crate::core::diagram::{Diagram, Kind};
 use crate::core::edit::{Edit, Selection};
 use crate::core::properties::Property;
 use crate::core::repair::Repair;
 use crate::drawing::{point, pos};
 use crate::formats;
 
-const PROBLEMS: [Property; 5] = [
-    Property::Nondeterminism,
-    Property::Lambda,
-    Property::Partial,
-    Property::Unreachable,
-    Property::Equivalent,
-];
+fn problems(kind: Kind) -> &'static [Property] {
+    use Property::*;
+    match kind {
+        Kind::EventGraph => &[Unreachable, DeadEnds, Guards],
+        _ => &[Nondeterminism, Lambda, Partial, Unreachable, Equivalent],
+    }
+}
 
 impl Workspace {
     pub(super) fn run_editing(&mut self, command: Command, shell: &mut Shell) {
-        let (Some(model), Some(scene)) = (self.model().cloned(), self.scene().cloned()) else {
+        let (Some(model), Some(scene)) = (self.shown_model().cloned(), self.shown_scene().cloned())
+        else {
             return;
         };
-        let diagram = Arc::clone(&self.document().diagram);
+        let diagram = Arc::clone(self.shown_diagram());
         let editor = &mut self.editor;
         let vertices = editor.selection.vertices.iter().copied();
         let edges = editor.selection.edges.iter().copied();
@@ -69,7 +70,7 @@ impl Workspace {
                 shell.edit(Edit::AddState(is_free.then_some(point(spot))));
             }
             Command::AddNote => editor.begin_note(shell),
-            Command::Connect => editor.connect_selected(&scene),
+            Command::Connect => editor.connect_selected(&scene, shell),
             Command::EditSelected => editor.edit_selected(&scene),
             Command::MakeInitial => {
                 vertices.for_each(|vertex| shell.edit(Edit::SetInitial(vertex)))
@@ -98,9 +99,10 @@ impl Workspace {
 
     /// A panel that is open but out of sight is brought into sight, not closed.
     fn open_editor_panel(&mut self, command: Command) {
+        let kind = self.document().diagram.kind;
         let (editor, may_close) = (&mut self.editor, self.tab == Tab::Editor);
         match command {
-            Command::HighlightProblems => editor.findings.chosen.extend(PROBLEMS),
+            Command::HighlightProblems => editor.findings.chosen.extend(problems(kind)),
             Command::Highlight(property) => {
                 if !editor.findings.chosen.insert(property) && may_close {
                     editor.findings.chosen.remove(&property);
@@ -118,11 +120,12 @@ impl Workspace {
     }
 
     pub(super) fn reveal(&mut self, mut parts: Selection) {
-        let diagram = &self.document().diagram;
+        let diagram = self.shown_diagram();
         parts.vertices.retain(|vertex| vertex.index() < diagram.states.len());
         parts.edges.retain(|edge| edge.index() < diagram.transitions.len());
-        if let Some(area) =
-            self.scene().map(|scene| scene.area_of(parts.vertices.clone(), parts.edges.clone()))
+        if let Some(area) = self
+            .shown_scene()
+            .map(|scene| scene.area_of(parts.vertices.clone(), parts.edges.clone()))
         {
             self.editor.camera.reveal(area);
         }
@@ -135,7 +138,7 @@ impl Workspace {
             shell.ctx.copy_text(text);
             return false;
         }
-        let part = self.document().diagram.extract(&self.editor.selection);
+        let part = self.shown_diagram().extract(&self.editor.selection);
         match formats::model_to_text(formats::NATIVE_EXTENSION, &part.into()) {
             Ok((text, _)) => shell.ctx.copy_text(text),
             Err(error) => {
@@ -153,7 +156,7 @@ impl Workspace {
         {
             return shell.edit(edit);
         }
-        let (diagram, style) = (Arc::clone(&self.document().diagram), shell.preferences.style());
+        let (diagram, style) = (Arc::clone(self.shown_diagram()), shell.preferences.style());
         let spot = self.editor.spot(shell);
         shell.start_to_finish("Pasting", move || {
             let read = match formats::parse_model("the clipboard", &text) {
@@ -161,6 +164,11 @@ impl Workspace {
                 Err(error) => return vec![Question::error("Cannot paste", error).into()],
             };
             let mut part = read.value.diagram;
+            let is_graph = |diagram: &Diagram| diagram.kind == Kind::EventGraph;
+            if is_graph(&part) != is_graph(&diagram) {
+                let cause = "a machine and an event graph do not mix; convert one of them first";
+                return vec![Question::error("Cannot paste", cause).into()];
+            }
             place(&mut part, &style);
             let mut part = Arc::unwrap_or_clone(part);
             let offset = free_offset(&diagram, &part, spot - extent(&part).center());
@@ -178,7 +186,7 @@ impl Workspace {
     }
 
     fn preview(&self, repair: Repair, shell: &mut Shell) {
-        let Some(model) = self.model().cloned() else { return };
+        let Some(model) = self.shown_model().cloned() else { return };
         let (revision, style) = (self.history.revision(), shell.preferences.style());
         shell.start(repair.title(), move |monitor| {
             let action = match repair.apply(&model.diagram, &model.properties) {

@@ -86,9 +86,9 @@ impl Workspace {
 
     /// Asks what to do about folded or hidden parts, if there are any.
     fn export_picture(&self, shell: &mut Shell) {
-        let Some(scene) = self.scene() else { return };
+        let Some(scene) = self.shown_scene() else { return };
         let export = |style: Style| {
-            let document = self.document().clone();
+            let document = crate::core::diagram::Diagram::clone(self.shown_diagram()).into();
             self.export("Export the Picture", writable(Holds::Picture), self.stem(), move |path| {
                 Ok(formats::write_model_styled(path, &document, &style)?)
             })

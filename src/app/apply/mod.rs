@@ -3,6 +3,7 @@
 mod arrange;
 mod documents;
 mod editing;
+mod events;
 mod exports;
 mod judging;
 mod session;
@@ -97,8 +98,9 @@ impl App {
         let ask = |dialog| vec![Action::Ask(dialog)];
         match command {
             Command::New(kind) => {
-                return vec![FileAction::Create("Untitled".into(), Diagram::new(kind)).into()];
+                return vec![FileAction::Create("Untitled".into(), Diagram::blank(kind)).into()];
             }
+            Command::NewFromExpression => return ask(Dialog::Expression(Box::default())),
             Command::Open => return vec![self.choose_file_to_open()],
             Command::Save | Command::SaveTests => return vec![FileAction::Save(Vec::new()).into()],
             Command::SaveAs => return vec![FileAction::SaveAs(Vec::new()).into()],
@@ -136,9 +138,9 @@ impl App {
 impl Workspace {
     fn apply(&mut self, action: Action, shell: &mut Shell) {
         match action {
-            Action::Edit(edit) => self.edit(edit, &shell.preferences.style()),
+            Action::Edit(edit) => self.edit(self.locate(edit), &shell.preferences.style()),
             Action::EditAt(revision, edit) if revision == self.history.revision() => {
-                shell.edit(edit)
+                self.edit(edit, &shell.preferences.style())
             }
             Action::EditAt(_, edit) => {
                 let text =
@@ -151,6 +153,7 @@ impl Workspace {
             }
             Action::ShowTab(tab) => self.show(tab, self.session_index()),
             Action::ShowSession(index) => self.show(Tab::Session, index),
+            Action::ShowLayer(path) => self.show_layer(path),
             Action::WhenReady(command) => self.deferred = Some(command),
             Action::Blame(vertices) => {
                 if let Some((model, view)) = self.model().cloned().zip(self.session_view_mut()) {
@@ -180,6 +183,7 @@ impl Workspace {
     fn run(&mut self, command: Command, shell: &mut Shell) {
         self.run_editing(command, shell);
         self.run_arranging(command, shell);
+        self.run_events(command, shell);
         self.run_session(command, shell);
         self.run_judging(command, shell);
         self.run_export(command, shell);

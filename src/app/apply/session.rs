@@ -42,6 +42,7 @@ pub enum SessionAction {
     /// Appends generated tests.
     Load(Vec<Test>, Origin),
     Import(PathBuf),
+    AddOwnMutants(Vec<PathBuf>),
     /// As a session of its own, so the name that this is sent to does not count.
     OpenAsNew(PathBuf),
 }
@@ -156,6 +157,13 @@ impl Workspace {
                 tracing::warn!("The test session {name} is gone, so its tests were not added")
             }
             (SessionAction::Edit(edit), Some(index)) => shell.edit(Edit::Session(index, edit)),
+            (SessionAction::AddOwnMutants(files), Some(index)) => {
+                if let Some(view) = self.view_of(name) {
+                    view.run();
+                    view.mutants.add_own(files);
+                }
+                self.show(Tab::Mutants, index);
+            }
             (SessionAction::Import(path), _) => {
                 let name = name.to_owned();
                 self.read_suite(path, shell, |tests| {

@@ -15,7 +15,7 @@ pub use self::paint::{Brush, Emphasis};
 pub use self::scene::{Scene, place};
 use super::theme::Palette;
 use super::widgets::{self, icons};
-use crate::core::diagram::Diagram;
+use crate::core::diagram::{Diagram, Kind};
 use crate::core::edit::Selection;
 use crate::core::ids::EdgeId;
 use crate::core::words::{grouped, listed};
@@ -109,6 +109,9 @@ impl Canvas {
         let in_view = states.chain(labels).filter(|(_, rect)| view.contains_rect(*rect));
         for (index, (part, rect)) in in_view.take(MOST_NAMED_PARTS).enumerate() {
             let name = match part {
+                Hit::State(vertex) if diagram.kind == Kind::EventGraph => {
+                    format!("Event {}", diagram[vertex].name)
+                }
                 Hit::State(vertex) => {
                     let initial = if diagram.initial == Some(vertex) { ", initial" } else { "" };
                     let accepting = if diagram[vertex].is_final { ", final" } else { "" };

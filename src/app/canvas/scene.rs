@@ -24,6 +24,10 @@ pub fn place(diagram: &mut Arc<Diagram>, style: &Style) {
     if diagram.states.iter().any(|state| state.position.is_none()) {
         place_missing_for(Arc::make_mut(diagram), style);
     }
+    if diagram.layers.values().flat_map(|layer| &layer.states).any(|state| state.position.is_none())
+    {
+        Arc::make_mut(diagram).layers.values_mut().for_each(|layer| place(layer, style));
+    }
 }
 
 impl Scene {

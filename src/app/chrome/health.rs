@@ -7,7 +7,7 @@ use crate::app::command::Command;
 use crate::app::model::Model;
 use crate::app::theme::Tone;
 use crate::app::widgets::{self, icons};
-use crate::core::diagram::Undefined;
+use crate::core::diagram::{Kind, Undefined};
 use crate::core::properties::Property;
 
 /// Adds the strip to a row that is filled from the right.
@@ -50,8 +50,27 @@ pub fn ui(ui: &mut Ui, model: &Model, shell: &mut Shell) {
         ),
         (properties.is_minimal(), "Minimal", "Not minimal", Tone::Warning, not_minimal),
     ];
+    let has_guards = diagram.guarded_arcs().next().is_some();
+    let of_graph = [
+        (
+            Some(is_connected),
+            "Reachable from the entry",
+            "Unreachable events",
+            Tone::Warning,
+            Property::Unreachable,
+        ),
+        (
+            Some(connectivity.dead_ends.is_empty()),
+            "Leads to the exit",
+            "Dead ends",
+            Tone::Warning,
+            Property::DeadEnds,
+        ),
+        (Some(!has_guards), "No guards", "Guards not evaluated", Tone::Quiet, Property::Guards),
+    ];
+    let checks = if diagram.kind == Kind::EventGraph { &of_graph[..] } else { &checks };
     ui.spacing_mut().item_spacing.x = 0.0;
-    for (holds, yes, no, tone, property) in checks.into_iter().rev() {
+    for &(holds, yes, no, tone, property) in checks.iter().rev() {
         let (tone, glyph, text) = match holds {
             Some(true) => (Tone::Good, icons::CHECK, yes),
             Some(false) if tone == Tone::Quiet => (tone, icons::MINUS, no),

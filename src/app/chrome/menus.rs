@@ -12,6 +12,7 @@ use crate::app::session::Pane;
 use crate::app::widgets::{self, icons};
 use crate::app::workspace::Workspace;
 use crate::core::diagram::{Kind, Undefined};
+use crate::core::events::Conversion;
 use crate::core::notation::Separator;
 use crate::core::properties::Property;
 use crate::core::repair::Repair;
@@ -82,7 +83,7 @@ fn groups(ui: &mut Ui, shell: &mut Shell, groups: &[&[C]]) {
 }
 
 fn file_ui(ui: &mut Ui, shell: &mut Shell) {
-    shell.menu_items(ui, Kind::ALL.map(C::New));
+    shell.menu_items(ui, Kind::ALL.map(C::New).into_iter().chain([C::NewFromExpression]));
     groups(ui, shell, &[&[C::Open]]);
     ui.add_enabled_ui(!shell.preferences.recent.is_empty(), |ui| {
         submenu(ui, "Open Recent", |ui| {
@@ -129,6 +130,9 @@ fn edit_ui(ui: &mut Ui, open: Option<&Workspace>, shell: &mut Shell) {
         &[&[C::EditSelected, C::MakeInitial, C::ToggleFinal, C::Reverse, C::Straighten]],
     );
     submenu(ui, "Align and Distribute", |ui| alignments_ui(ui, shell));
+    submenu(ui, "Layers", |ui| {
+        shell.menu_items(ui, [C::Refine, C::EnterLayer, C::LeaveLayer, C::RemoveLayer]);
+    });
     groups(ui, shell, &[&[C::RenameSymbol, C::DeclareInput]]);
 }
 
@@ -154,10 +158,15 @@ pub fn improvements_ui(ui: &mut Ui, shell: &mut Shell) {
 
 fn properties_ui(ui: &mut Ui, shell: &mut Shell) {
     shell.menu_items(ui, [C::HighlightProblems, C::ClearHighlights]);
-    groups(ui, shell, &[&Property::ALL.map(C::Highlight)]);
+    let properties = Property::ALL.into_iter().filter(|property| property.applies_to(shell.kind));
+    let highlights: Vec<_> = properties.map(C::Highlight).collect();
+    groups(ui, shell, &[&highlights]);
     ui.separator();
     submenu(ui, "Undefined Inputs", |ui| shell.menu_items(ui, Undefined::ALL.map(C::SetUndefined)));
-    submenu(ui, "Repair and Convert", |ui| shell.menu_items(ui, Repair::ALL.map(C::Repair)));
+    submenu(ui, "Repair and Convert", |ui| {
+        shell.menu_items(ui, Repair::ALL.map(C::Repair));
+        groups(ui, shell, &[&Conversion::ALL.map(C::Convert)]);
+    });
     shell.menu_item(ui, C::CompareModels);
 }
 

@@ -22,8 +22,9 @@ pub fn ui(ui: &mut Ui, open: Option<&Workspace>, shell: &mut Shell) {
             if open.is_some() && !shell.is_presenting {
                 shell.icon_button(ui, Command::ToggleLogger);
             }
-            if let Some(model) =
-                open.and_then(Workspace::model).filter(|model| !model.diagram.states.is_empty())
+            if let Some(model) = open
+                .and_then(Workspace::shown_model)
+                .filter(|model| !model.diagram.states.is_empty())
             {
                 health::ui(ui, model, shell);
             }

@@ -43,18 +43,19 @@ struct Request {
     folder: Option<PathBuf>,
     /// Set when saving.
     stem: Option<String>,
+    takes_several: bool,
 }
 
 enum Stage {
     New,
-    Desktop(Job<Option<PathBuf>>),
+    Desktop(Job<Option<Vec<PathBuf>>>),
     Own(Box<FileDialog>),
 }
 
 pub struct Chooser {
     request: Request,
     stage: Stage,
-    then: Option<Box<dyn FnOnce(PathBuf) -> Action + Send>>,
+    then: Option<Box<dyn FnOnce(Vec<PathBuf>) -> Action + Send>>,
 }
 
 impl Chooser {
@@ -68,12 +69,19 @@ impl Chooser {
     ) -> Action {
         let folder = near.and_then(Path::parent).map(Path::to_owned);
         let stem = stem.map(|stem| stem.replace(['/', '\\', ':'], "-"));
-        let request = Request { title, offers, folder, stem };
-        Action::Ask(super::Dialog::Chooser(Box::new(Self {
-            request,
-            stage: Stage::New,
-            then: Some(Box::new(then)),
-        })))
+        let request = Request { title, offers, folder, stem, takes_several: false };
+        request.clone().ask(move |mut paths| request.finish(paths.remove(0), then))
+    }
+
+    /// Asks for one or more files to read.
+    pub fn ask_for_several(
+        title: &'static str,
+        offers: Vec<Offer>,
+        near: Option<&Path>,
+        then: impl FnOnce(Vec<PathBuf>) -> Action + Send + 'static,
+    ) -> Action {
+        let folder = near.and_then(Path::parent).map(Path::to_owned);
+        Request { title, offers, folder, stem: None, takes_several: true }.ask(then)
     }
 
     pub(super) fn ui(&mut self, ui: &Ui, shell: &mut Shell) -> bool {
@@ -105,23 +113,30 @@ impl Chooser {
             },
             Stage::Own(dialog) => match dialog.update(ui).state() {
                 DialogState::Open => return true,
-                DialogState::Picked(path) => Some(path.clone()),
+                DialogState::Picked(path) => Some(vec![path.clone()]),
+                DialogState::PickedMultiple(paths) => Some(paths.clone()),
                 _ => None,
             },
         };
-        if let Some((path, then)) = chosen.zip(self.then.take()) {
-            shell.emit(self.request.finish(path, then));
+        if let Some((paths, then)) = chosen.filter(|paths| !paths.is_empty()).zip(self.then.take())
+        {
+            shell.emit(then(paths));
         }
         false
     }
 }
 
 impl Request {
+    fn ask(self, then: impl FnOnce(Vec<PathBuf>) -> Action + Send + 'static) -> Action {
+        let chooser = Chooser { request: self, stage: Stage::New, then: Some(Box::new(then)) };
+        Action::Ask(super::Dialog::Chooser(Box::new(chooser)))
+    }
+
     fn file_name(&self) -> Option<String> {
         Some(format!("{}.{}", self.stem.as_ref()?, self.offers.first()?.extensions.first()?))
     }
 
-    fn ask_desktop(&self) -> Option<PathBuf> {
+    fn ask_desktop(&self) -> Option<Vec<PathBuf>> {
         let mut dialog = rfd::FileDialog::new().set_title(self.title);
         for offer in &self.offers {
             dialog = dialog.add_filter(offer.name, &offer.extensions);
@@ -130,8 +145,9 @@ impl Request {
             dialog = dialog.set_directory(folder);
         }
         match self.file_name() {
-            Some(name) => dialog.set_file_name(name).save_file(),
-            None => dialog.add_filter("All files", &["*"]).pick_file(),
+            Some(name) => dialog.set_file_name(name).save_file().map(|path| vec![path]),
+            None if self.takes_several => dialog.add_filter("All files", &["*"]).pick_files(),
+            None => dialog.add_filter("All files", &["*"]).pick_file().map(|path| vec![path]),
         }
     }
 
@@ -152,7 +168,7 @@ impl Request {
             for offer in &self.offers {
                 dialog = dialog.add_file_filter_extensions(offer.name, offer.extensions.clone());
             }
-            dialog.pick_file();
+            if self.takes_several { dialog.pick_multiple() } else { dialog.pick_file() }
         }
         Stage::Own(Box::new(dialog))
     }

@@ -1,6 +1,7 @@
 //! What the window asks before it goes on. One dialog shows at a time.
 
 mod chooser;
+mod expression;
 mod palette;
 mod preview;
 mod prompt;
@@ -10,6 +11,7 @@ mod shortcuts;
 use egui::{Frame, Id, Modal, Ui};
 
 pub use self::chooser::{Chooser, Offer};
+use self::expression::ExpressionDialog;
 pub use self::palette::Palette;
 pub use self::preview::Preview;
 pub use self::prompt::Prompt;
@@ -23,6 +25,7 @@ pub enum Dialog {
     Palette(Palette),
     Preview(Box<Preview>),
     Chooser(Box<Chooser>),
+    Expression(Box<ExpressionDialog>),
     Shortcuts,
 }
 
@@ -34,6 +37,9 @@ impl Dialog {
             Self::Prompt(prompt) => modal(ui, "prompt", 380.0, |ui| prompt.ui(ui, shell)),
             Self::Palette(palette) => modal(ui, "palette", 560.0, |ui| palette.ui(ui, shell)),
             Self::Preview(preview) => modal(ui, "preview", 1100.0, |ui| preview.ui(ui, shell)),
+            Self::Expression(dialog) => {
+                modal(ui, "expression dialog", 760.0, |ui| dialog.ui(ui, shell))
+            }
             Self::Shortcuts => modal(ui, "shortcuts", 1100.0, |ui| shortcuts::ui(ui, shell)),
             Self::Chooser(chooser) => chooser.ui(ui, shell),
         }

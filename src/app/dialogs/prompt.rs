@@ -3,17 +3,22 @@
 use egui::{ComboBox, Id, Ui};
 
 use super::{footer, is_entered};
-use crate::app::action::Shell;
+use crate::app::action::{Action, Shell};
+use crate::app::command::Command;
 use crate::app::theme::Tone;
 use crate::app::widgets;
 use crate::core::Symbol;
 use crate::core::edit::{Edit, Role, SessionEdit};
+use crate::core::ids::VertexId;
 use crate::core::notation::Separator;
+use crate::core::words::listed;
 
 enum Purpose {
     /// The symbols to choose from, and the one chosen.
     RenameSymbol(Vec<(Role, Symbol)>, usize),
     DeclareInput,
+    /// With the names of the layers that there are.
+    Refine(VertexId, Vec<Symbol>),
     RenameSession(usize),
     Separator,
 }
@@ -45,6 +50,10 @@ impl Prompt {
         Self::new("Declare an input", Purpose::DeclareInput, "")
     }
 
+    pub fn refine(vertex: VertexId, name: &str, layers: Vec<Symbol>) -> Self {
+        Self::new("Refine with the layer", Purpose::Refine(vertex, layers), name)
+    }
+
     pub fn rename_session(index: usize, name: &str) -> Self {
         Self::new("Rename the test session", Purpose::RenameSession(index), name)
     }
@@ -66,6 +75,11 @@ impl Prompt {
         widgets::named(ui.add(field), self.title);
         if let Some(caution) = self.caution() {
             widgets::remark(ui, Tone::Warning, caution);
+        }
+        if let Purpose::Refine(_, layers) = &self.purpose
+            && !layers.is_empty()
+        {
+            ui.weak(format!("A new name makes a new layer. To share one: {}.", listed(layers, 12)));
         }
         let is_valid = self.is_valid();
         let is_entered = was_shown && is_entered(ui);
@@ -123,6 +137,10 @@ impl Prompt {
             Purpose::RenameSymbol(symbols, chosen) => {
                 let (role, from) = symbols[*chosen].clone();
                 shell.edit(Edit::RenameSymbol { role, from, to: text.into() });
+            }
+            Purpose::Refine(vertex, _) => {
+                shell.edit(Edit::Refine(*vertex, text.into()));
+                shell.emit(Action::WhenReady(Command::EnterLayer));
             }
             Purpose::DeclareInput => shell.edit(Edit::DeclareInput(text.into())),
             Purpose::RenameSession(index) => {

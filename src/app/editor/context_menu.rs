@@ -31,8 +31,17 @@ fn items_ui(ui: &mut Ui, selection: &Selection, shell: &mut Shell) {
         shell.menu_items(ui, [C::Fit, C::ToggleSnap]);
         return;
     }
-    let offered =
-        [C::EditSelected, C::Connect, C::MakeInitial, C::ToggleFinal, C::Reverse, C::Straighten];
+    let offered = [
+        C::EditSelected,
+        C::Connect,
+        C::MakeInitial,
+        C::ToggleFinal,
+        C::Reverse,
+        C::Straighten,
+        C::Refine,
+        C::EnterLayer,
+        C::RemoveLayer,
+    ];
     let enabled: Vec<_> =
         offered.into_iter().filter(|&command| shell.is_enabled(command)).collect();
     shell.menu_items(ui, enabled);

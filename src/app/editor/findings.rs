@@ -34,11 +34,15 @@ pub struct Findings {
 
 impl Default for Findings {
     fn default() -> Self {
-        Self { chosen: BTreeSet::new(), report: Derived::cancellable("Checking properties") }
+        Self::of(BTreeSet::new())
     }
 }
 
 impl Findings {
+    pub fn of(chosen: BTreeSet<Property>) -> Self {
+        Self { chosen, report: Derived::cancellable("Checking properties") }
+    }
+
     pub fn update(&mut self, jobs: &Jobs, model: &Arc<Model>) {
         if !self.chosen.is_empty() {
             let key = (Same::of(model), self.chosen.clone());
@@ -129,7 +133,8 @@ fn section_ui(
         };
         let glyph = if property == Property::Groups { icons::INFO } else { glyph };
         ui.label(widgets::toned(ui, tone, widgets::icon(glyph)));
-        ui.label(widgets::strong(property.title())).on_hover_text(property.summary());
+        ui.label(widgets::strong(property.title_in(model.diagram.kind)))
+            .on_hover_text(property.summary());
         widgets::right_aligned(ui, |ui| match findings.len() {
             0 if is_undecided => ui.weak("undecided"),
             0 => ui.weak("none"),

@@ -9,6 +9,7 @@ use super::inline::Inline;
 use super::{Editor, Tool};
 use crate::app::action::Shell;
 use crate::app::canvas::{Brush, Scene, hit_at};
+use crate::app::command::Command;
 use crate::app::theme::Tone;
 use crate::core::diagram::ArcId;
 use crate::core::edit::{Edit, Selection};
@@ -246,7 +247,7 @@ impl Editor {
                 self.gesture = Some(Gesture::Settle { draft });
             }
             Some(Gesture::Connect { from, to: Target::State(to) }) => {
-                self.inline = Some(Inline::new_transition(scene, ArcId { from, to }));
+                self.connect(scene, ArcId { from, to }, shell);
             }
             Some(Gesture::Reconnect { arc, end, to: Target::State(vertex) }) => {
                 let edges = self.selection.edges.iter().copied().collect();
@@ -273,14 +274,16 @@ impl Editor {
                 shell.edit(Edit::AddState(Some(point(snapped(at, shell)))));
             }
             (Tool::Transition, Some(Hit::State(vertex) | Hit::Rim(vertex))) => {
-                self.inline =
-                    Some(Inline::new_transition(scene, ArcId { from: vertex, to: vertex }));
+                self.connect(scene, ArcId { from: vertex, to: vertex }, shell);
             }
             (Tool::Transition, Some(hit)) => self.inline = Inline::of(scene, &parts_of(hit, scene)),
             (_, Some(hit)) if extends => self.selection.toggle(parts_of(hit, scene)),
             (_, Some(hit)) => {
                 self.selection = parts_of(hit, scene);
-                if is_double {
+                let layer = vertex_of(Some(hit)).and_then(|vertex| scene.diagram.layer_of(vertex));
+                if is_double && layer.is_some() {
+                    shell.run(Command::EnterLayer);
+                } else if is_double {
                     self.inline = Inline::of(scene, &self.selection);
                 }
             }

@@ -33,6 +33,7 @@ const INPUT: &str = "Input";
 const OUTPUT: &str = "Output";
 const NAME: &str = "Name";
 const CAPTION: &str = "Caption";
+const GUARD: &str = "Guard";
 const NOTE: &str = "Note";
 
 impl Inline {
@@ -42,6 +43,9 @@ impl Inline {
     }
 
     fn transition(subject: Subject, at: Pos2, kind: Kind, input: &str, output: &str) -> Self {
+        if kind == Kind::EventGraph {
+            return Self::new(subject, at, &[(GUARD, input)]);
+        }
         let fields = [(INPUT, input), (OUTPUT, output)];
         Self::new(subject, at, if kind == Kind::Moore { &fields[..1] } else { &fields })
     }
@@ -95,6 +99,9 @@ impl Inline {
 
     pub fn hint(&self) -> &'static str {
         match self.subject {
+            _ if self.fields[0].0 == GUARD => {
+                "A guard is shown, but not evaluated. Shift+Enter starts a new line."
+            }
             Subject::NewTransition(_) | Subject::Transition(_) if self.fields.len() == 1 => {
                 "Type the input, then Enter. An empty input is λ. Esc cancels."
             }
@@ -152,7 +159,7 @@ impl Inline {
             if *name == OUTPUT {
                 ui.weak("/");
             }
-            let field = if *name == NOTE {
+            let field = if [NOTE, GUARD].contains(name) {
                 let new_line = KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter);
                 TextEdit::multiline(text).desired_rows(2).desired_width(220.0).return_key(new_line)
             } else {
@@ -177,7 +184,8 @@ impl Inline {
 
     fn edit(&self, diagram: &Diagram) -> Option<Edit> {
         let labelled = |old: &Transition| Transition {
-            input: self.text(INPUT, &old.input),
+            input: self
+                .text(if diagram.kind == Kind::EventGraph { GUARD } else { INPUT }, &old.input),
             output: self.text(OUTPUT, &old.output),
             ..old.clone()
         };

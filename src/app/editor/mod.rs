@@ -4,6 +4,7 @@ mod context_menu;
 mod findings;
 mod gesture;
 mod inline;
+mod layers;
 mod simulator;
 mod table;
 mod toolbar;
@@ -17,6 +18,7 @@ use egui::{
 use self::findings::Findings;
 use self::gesture::{GRID, Gesture, move_parts, snapped};
 use self::inline::Inline;
+pub use self::layers::Layers;
 pub use self::table::TableView;
 use super::action::Shell;
 use super::canvas::{Brush, Camera, Canvas, Emphasis, Marks, Scene};
@@ -24,7 +26,7 @@ use super::command::Command;
 use super::model::Model;
 use super::player::Player;
 use super::widgets;
-use crate::core::diagram::{ArcId, Diagram};
+use crate::core::diagram::{ArcId, Diagram, Kind, Transition};
 use crate::core::edit::{Edit, Selection};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,6 +48,7 @@ pub struct Editor {
     pub selection: Selection,
     pub camera: Camera,
     pub findings: Findings,
+    pub layers: Layers,
     pub table: Option<TableView>,
     pub simulator: Option<Player>,
     gesture: Option<Gesture>,
@@ -69,6 +72,18 @@ impl Editor {
         (self.selection, self.gesture, self.inline) = (Selection::default(), None, None);
     }
 
+    /// Starts afresh in another layer, with the same tool and panels.
+    pub fn enter(&mut self, layers: Layers) {
+        *self = Self {
+            layers,
+            tool: self.tool,
+            findings: Findings::of(std::mem::take(&mut self.findings.chosen)),
+            table: self.table.as_ref().map(|_| TableView::default()),
+            simulator: self.simulator.as_ref().map(|_| Player::default()),
+            ..Self::default()
+        };
+    }
+
     /// The table, while the keyboard is in it.
     pub fn table_cursor(&self) -> Option<&TableView> {
         self.table.as_ref().filter(|table| table.has_cursor())
@@ -87,15 +102,39 @@ impl Editor {
         self.inline = Some(Inline::new_note(self.spot(shell)));
     }
 
-    pub fn connect_selected(&mut self, scene: &Scene) {
+    pub fn connect_selected(&mut self, scene: &Scene, shell: &mut Shell) {
         let vertices = &self.selection.vertices;
         let arc = vertices.first().zip(vertices.last()).map(|(&from, &to)| ArcId { from, to });
-        self.inline = arc.map(|arc| Inline::new_transition(scene, arc));
+        arc.into_iter().for_each(|arc| self.connect(scene, arc, shell));
+    }
+
+    /// A transition asks for its label; an arc of an event graph needs none.
+    fn connect(&mut self, scene: &Scene, arc: ArcId, shell: &mut Shell) {
+        if scene.diagram.kind != Kind::EventGraph {
+            self.inline = Some(Inline::new_transition(scene, arc));
+        } else if scene.geometry.arc(arc).is_none() {
+            // Only one way round can be meant, if the other would enter the entry or leave the exit.
+            let is_allowed = scene.diagram.allows_arc(arc.from, arc.to);
+            let (from, to) = if is_allowed { (arc.from, arc.to) } else { (arc.to, arc.from) };
+            let (input, output) = Default::default();
+            shell.edit(Edit::AddTransition(Transition { from, to, input, output }));
+        }
     }
 
     pub fn hint(&self, diagram: &Diagram) -> &'static str {
         match (&self.inline, self.tool) {
             (Some(inline), _) => inline.hint(),
+            _ if self
+                .selection
+                .vertices
+                .iter()
+                .any(|&vertex| diagram.layer_of(vertex).is_some()) =>
+            {
+                "Double-click to go into its layer. F2 edits its name."
+            }
+            (_, tool) if diagram.kind == Kind::EventGraph => {
+                super::wording::graph_hint(tool, !self.selection.edges.is_empty())
+            }
             _ if self.table_cursor().is_some() => {
                 "Type “next state / output”, or paste cells from a spreadsheet."
             }
@@ -122,6 +161,10 @@ impl Editor {
         Panel::top(ui.id().with("toolbar"))
             .frame(padded)
             .show(ui, |ui| toolbar::ui(ui, &model.diagram, shell));
+        if self.layers.has_bar(model) {
+            let bar = Panel::top(ui.id().with("layers")).resizable(false).frame(padded);
+            bar.show(ui, |ui| self.layers.bar_ui(ui, model, shell));
+        }
         self.findings.update(shell.jobs, model);
         if !self.findings.chosen.is_empty() {
             let panel = Panel::right(ui.id().with("findings")).default_size(300.0).min_size(240.0);

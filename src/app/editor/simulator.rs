@@ -43,7 +43,17 @@ fn inputs_ui(ui: &mut Ui, player: &mut Player, model: &Model) {
     let current = player.moment().map(|moment| moment.vertices.clone()).unwrap_or_default();
     let leaving =
         model.diagram.transitions.iter().filter(|t| current.binary_search(&t.from).is_ok());
-    let defined: FxHashSet<_> = leaving.map(|transition| &transition.input).collect();
+    let defined: FxHashSet<_> = match model.compiled().filter(|_| model.diagram.is_layered()) {
+        // What a refined state takes depends on where in its layer the run is.
+        Some(machine) => {
+            let last = machine.run(&player.inputs()[..player.played()]).steps.pop();
+            let state = last.map_or(Some(machine.initial()), |taken| taken.step.target());
+            let taken =
+                machine.inputs().filter(|&it| state.is_some_and(|s| machine.is_drawn(s, it)));
+            taken.map(|input| &machine.input_symbols()[input.index()]).collect()
+        }
+        None => leaving.map(|transition| model.diagram.input(transition)).collect(),
+    };
     let offered =
         inputs.iter().filter(|input| inputs.len() <= MOST_BUTTONS || defined.contains(input));
     for input in offered.take(MOST_BUTTONS) {

@@ -6,7 +6,7 @@ use super::Tool;
 use crate::app::action::Shell;
 use crate::app::command::Command;
 use crate::app::widgets::{self, icons};
-use crate::core::diagram::Diagram;
+use crate::core::diagram::{Diagram, Kind};
 use crate::core::words::counted;
 
 pub fn ui(ui: &mut Ui, diagram: &Diagram, shell: &mut Shell) {
@@ -20,14 +20,20 @@ pub fn ui(ui: &mut Ui, diagram: &Diagram, shell: &mut Shell) {
         shell.icon_button(ui, Command::Redo);
         widgets::right_aligned(ui, |ui| {
             shell.toggle(ui, Command::ToggleSimulator);
-            shell.toggle(ui, Command::ToggleTable);
+            if diagram.kind != Kind::EventGraph {
+                shell.toggle(ui, Command::ToggleTable);
+            }
             shell.toggle(ui, Command::HighlightProblems);
             ui.add(egui::Separator::default().spacing(14.0));
             let sizes = [
                 counted(diagram.states.len(), "state"),
                 counted(diagram.transitions.len(), "transition"),
             ];
-            let summary = format!("{} · {}", diagram.kind.title(), sizes.join(" · "));
+            let sizes = match diagram.kind {
+                Kind::EventGraph => diagram.describe_graph_size().replace(", ", " · "),
+                _ => sizes.join(" · "),
+            };
+            let summary = format!("{} · {sizes}", diagram.kind.title());
             ui.add(egui::Label::new(widgets::quiet(summary)).truncate());
         });
     });

@@ -3,6 +3,7 @@
 mod contributions;
 mod detail;
 mod operators;
+mod own;
 mod roster;
 
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use egui::{CentralPanel, Margin, Panel, Ui};
 
 use self::contributions::ContributionsPane;
 use self::detail::DetailPane;
+use self::own::OwnPane;
 use self::roster::Roster;
 use super::action::Shell;
 use super::canvas::{Camera, Marks, viewer_ui};
@@ -31,13 +33,15 @@ enum Pane {
     Survivors,
     Operators,
     Tests,
+    Own,
 }
 
-const PANES: [(Pane, &str); 4] = [
+const PANES: [(Pane, &str); 5] = [
     (Pane::Mutant, "Selected Mutant"),
     (Pane::Survivors, "Survivor Map"),
     (Pane::Operators, "By Operator"),
     (Pane::Tests, "By Test"),
+    (Pane::Own, "Your Own"),
 ];
 
 pub struct MutantsView {
@@ -47,6 +51,7 @@ pub struct MutantsView {
     detail: DetailPane,
     heat: Derived<(Same<Outcome>, Same<Model>), Marks>,
     contributions: ContributionsPane,
+    own: OwnPane,
 }
 
 impl Default for MutantsView {
@@ -58,6 +63,7 @@ impl Default for MutantsView {
             detail: DetailPane::default(),
             heat: Derived::new("Mapping the survivors"),
             contributions: ContributionsPane::default(),
+            own: OwnPane::default(),
         }
     }
 }
@@ -79,6 +85,11 @@ pub fn no_session_ui(ui: &mut Ui, shell: &mut Shell) {
 }
 
 impl MutantsView {
+    pub fn add_own(&mut self, files: Vec<std::path::PathBuf>) {
+        self.pane = Pane::Own;
+        self.own.add(files);
+    }
+
     pub fn go_to_next_alive(&mut self) {
         self.pane = Pane::Mutant;
         self.roster.go_to_next_alive();
@@ -148,6 +159,7 @@ impl MutantsView {
                 }
             }
             (Pane::Tests, _) => self.contributions.ui(ui, outcome, subject, shell),
+            (Pane::Own, _) => self.own.ui(ui, subject, shell),
             _ if !is_drawable => widgets::placeholder(
                 ui,
                 icons::CLOCK_COUNTER_CLOCKWISE,

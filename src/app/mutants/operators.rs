@@ -26,7 +26,10 @@ pub fn ui(
                 for (preset, title) in
                     [(Operators::ALL, "All Operators"), (Operators::JPLAVISFSM, "As in JPlavisFSM")]
                 {
-                    if ui.add(egui::Button::new(title).selected(operators == preset)).clicked() {
+                    let has_any = preset.iter().any(|it| it.applies_to(subject.model.diagram.kind));
+                    if has_any
+                        && ui.add(egui::Button::new(title).selected(operators == preset)).clicked()
+                    {
                         operators = preset;
                     }
                 }

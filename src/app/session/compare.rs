@@ -56,7 +56,7 @@ impl ComparePane {
         let filled = Arc::clone(rows);
         self.work.request(shell.jobs, key, move |(machine, options), monitor| {
             let start = Instant::now();
-            for method in Method::ALL {
+            for method in Method::ALL.into_iter().filter(|method| method.suits(machine)) {
                 let row =
                     Comparison::of(machine, method, options, monitor, || start.elapsed()).ok()?;
                 // A search that was stopped early would look dearer than it is.
@@ -68,7 +68,8 @@ impl ComparePane {
 
         let rows = Arc::clone(rows);
         let rows = rows.lock();
-        if rows.len() < Method::ALL.len() && !self.work.is_running() {
+        let methods = Method::ALL.into_iter().filter(|method| method.suits(&suite.machine));
+        if rows.len() < methods.count() && !self.work.is_running() {
             ui.horizontal(|ui| {
                 ui.add_space(12.0);
                 ui.weak("The comparison was stopped.");

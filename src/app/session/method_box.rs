@@ -88,7 +88,7 @@ impl MethodBox {
                 .width(128.0)
                 .truncate();
             let shown = ui.allocate_ui(egui::vec2(128.0, 26.0), |ui| {
-                choice.show_ui(ui, |ui| self.choices_ui(ui, &source))
+                choice.show_ui(ui, |ui| self.choices_ui(ui, &source, machine))
             });
             if widgets::named(shown.inner.response, "Method")
                 .on_hover_text(source.summary())
@@ -123,14 +123,21 @@ impl MethodBox {
         });
     }
 
-    fn choices_ui(&self, ui: &mut Ui, current: &Source) -> Option<Source> {
+    fn choices_ui(
+        &self,
+        ui: &mut Ui,
+        current: &Source,
+        machine: Option<&Machine>,
+    ) -> Option<Source> {
         ui.spacing_mut().item_spacing.y = 0.0;
         ui.spacing_mut().interact_size.y = 22.0;
         ui.spacing_mut().button_padding.y = 2.0;
         let methods = |is_complete| {
             Method::ALL
                 .into_iter()
-                .filter(move |m| m.is_complete() == is_complete)
+                .filter(move |m| {
+                    m.is_complete() == is_complete && machine.is_none_or(|it| m.suits(it))
+                })
                 .map(Source::Method)
                 .collect()
         };
@@ -185,6 +192,10 @@ impl MethodBox {
                 "Effort, as a multiple of the usual",
                 DragValue::new(&mut options.effort).range(0.0..=1000.0).speed(0.1),
             );
+        }
+        if method.uses(Setting::Length) {
+            let length = DragValue::new(&mut options.length).range(2..=99).speed(0.03);
+            row(ui, "Events in each sequence to cover", length);
         }
         if method.uses(Setting::Seed) {
             row(ui, "Seed", DragValue::new(&mut options.seed).range(0..=u32::MAX));
