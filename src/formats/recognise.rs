@@ -54,7 +54,9 @@ pub fn content(file: &Path, text: &str) -> Content {
         }
         [model, suite] => match (of_text(text), model, suite) {
             (Content::Plain, Some(Codec::Model(codec)), None) => Content::Model(codec),
-            (Content::Plain, None, Some(Codec::Suite(codec))) => Content::Suite(codec),
+            (Content::Plain | Content::Foreign(_), None, Some(Codec::Suite(codec))) => {
+                Content::Suite(codec)
+            }
             (content, ..) => content,
         },
     }

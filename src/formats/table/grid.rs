@@ -6,8 +6,8 @@ use std::borrow::Cow;
 use itertools::Itertools;
 
 use super::{
-    FINAL, INITIAL, MARKS, Reader, StateColumns, spell_name, spell_symbol, state_detail, to_text,
-    without_marks,
+    FINAL, INITIAL, MARKS, Reader, StateColumns, is_remark, spell_name, spell_symbol, state_detail,
+    to_text, without_marks,
 };
 use crate::core::Symbol;
 use crate::core::document::Document;
@@ -20,7 +20,7 @@ use crate::formats::error::{Fault, excerpt};
 use crate::formats::sheet::{self, Row, Sheet};
 use crate::formats::{label, suite};
 
-const CORNER: [&str; 12] = [
+const CORNER: [&str; 11] = [
     "state",
     "states",
     "stateinput",
@@ -28,7 +28,6 @@ const CORNER: [&str; 12] = [
     "stateevent",
     "currentstate",
     "presentstate",
-    "from",
     "estado",
     "δ",
     "ps",
@@ -45,12 +44,16 @@ pub fn is_header(row: &Row, below: &[Row]) -> bool {
 fn name_column(header: &Row, below: &[Row]) -> Option<usize> {
     let first = header.cells().position(|cell| !cell.is_empty())?;
     let is_alone = header.cells().skip(first + 1).all(str::is_empty);
-    if header.column(&CORNER) == Some(first) {
+    if header.column(&["inputs"]).is_some() {
+        return None;
+    } else if header.column(&CORNER) == Some(first) {
         // A lone word above wider rows is a title.
         let is_wide = |row: &Row| row.text.contains([',', ';', '\t']) && !row.text.starts_with('"');
         return (!is_alone || !below.iter().any(is_wide)).then_some(first);
     } else if suite::csv::is_header(header) || below.is_empty() {
         return None;
+    } else if let Some(column) = header.column(&["state"]) {
+        return Some(column);
     }
     // Under any other corner, or none, the cells must name the states of the rows.
     [first.checked_sub(1), Some(first)].into_iter().flatten().find(|&column| {
@@ -72,8 +75,8 @@ fn name_column(header: &Row, below: &[Row]) -> Option<usize> {
 }
 
 pub(super) fn read(Sheet { header, rows, .. }: Sheet, reader: &mut Reader) -> Result<(), Fault> {
-    let all = || rows.restarted().map_while(Result::ok);
-    let sample = all().take(sheet::SAMPLE_ROWS - 1).collect_vec();
+    let sample = rows.restarted().map_while(Result::ok).take(sheet::SAMPLE_ROWS - 1).collect_vec();
+    let all = || rows.restarted().map_while(Result::ok).filter(|row| !is_remark(row));
     let name = name_column(&header, &sample).unwrap_or_default();
     // `start` or `output` may well be an input, so the cells must agree.
     let flags = |names: &[&str]| {
@@ -92,7 +95,7 @@ pub(super) fn read(Sheet { header, rows, .. }: Sheet, reader: &mut Reader) -> Re
     let columns = StateColumns { name, initial: flags(&INITIAL), is_final: flags(&FINAL), output };
 
     let mut inputs = Vec::new();
-    for (column, cell) in header.cells().enumerate().skip(name + 1) {
+    for (column, cell) in header.cells().enumerate() {
         if !cell.is_empty() && !columns.contains(column) {
             let input = label::symbol(cell).map_err(|fault| header.place(column, fault))?;
             inputs.push((column, reader.model.symbols.get(&input)));
@@ -102,6 +105,9 @@ pub(super) fn read(Sheet { header, rows, .. }: Sheet, reader: &mut Reader) -> Re
     let mut sources = Vec::new();
     for row in rows.restarted() {
         let row = row?;
+        if reader.skips(&row) {
+            continue;
+        }
         row.check_width(&header)?;
         let is_input = |column| inputs.binary_search_by_key(&column, |input| input.0).is_ok();
         let is_stray = |&(column, cell): &(usize, &str)| {
@@ -207,7 +213,10 @@ pub fn write<const DELIMITER: u8>(document: &Document, _: &mut Warnings) -> Resu
     let (has_outputs, detail) = (label::shows_outputs(diagram), state_detail(diagram));
 
     let headings = inputs.iter().map(|input| match sheet::key(input).as_str() {
-        key if [&INITIAL[..], &FINAL, &STATE_OUTPUT, &super::list::TO].concat().contains(&key) => {
+        key if [&INITIAL[..], &FINAL, &STATE_OUTPUT, &super::list::TO, &["inputs"]]
+            .concat()
+            .contains(&key) =>
+        {
             quoted(input)
         }
         _ => spell_symbol(input, &[]).into_owned(),

@@ -70,7 +70,7 @@ pub(super) fn read(Sheet { header, rows, .. }: Sheet, reader: &mut Reader) -> Re
     let mut has_outputs = output.is_some();
     for row in rows {
         let row = row?;
-        if row.cells().eq(header.cells()) {
+        if row.cells().eq(header.cells()) || reader.skips(&row) {
             continue;
         }
         row.check_width(&header)?;

@@ -5,6 +5,8 @@ pub mod list;
 
 use std::borrow::Cow;
 
+use itertools::Itertools;
+
 use super::builder::Builder;
 use super::error::Fault;
 use super::sheet::{self, Row, Sheet};
@@ -13,6 +15,7 @@ use crate::core::diagram::{Diagram, Kind};
 use crate::core::document::Document;
 use crate::core::ids::VertexId;
 use crate::core::limits;
+use crate::core::notation::quoted;
 
 pub const NO_HEADER: &str = "no header of a model was found: a list of transitions has the columns \
     `from`, `input`, `output` and `to`; a table has `state`, and then one for each input";
@@ -63,6 +66,14 @@ impl StateColumns {
 }
 
 impl Reader {
+    fn skips(&mut self, row: &Row) -> bool {
+        let skips = is_remark(row);
+        if skips {
+            self.model.warnings.about("rows with only a remark were skipped", row.text);
+        }
+        skips
+    }
+
     fn state(&mut self, text: &str) -> Result<VertexId, Fault> {
         match label::name(text)? {
             name if name.is_empty() => Err(Fault::new("a state's name is missing")),
@@ -102,6 +113,19 @@ impl Reader {
     }
 }
 
+/// Whether `row` is a footer or a Markdown fence: one cell that is more than a name.
+fn is_remark(row: &Row) -> bool {
+    let only = row.cells().filter(|cell| !cell.is_empty()).exactly_one();
+    only.is_ok_and(|cell| {
+        let (name, _) = without_marks(cell);
+        !name.starts_with('"') && reads_as_remark(name)
+    })
+}
+
+fn reads_as_remark(text: &str) -> bool {
+    text.starts_with("```") || text.split_whitespace().nth(2).is_some()
+}
+
 /// A state's name, and the marks before it.
 fn without_marks(cell: &str) -> (&str, &str) {
     let mut name = cell;
@@ -115,7 +139,10 @@ fn without_marks(cell: &str) -> (&str, &str) {
 const MARKS: [&str; 8] = ["/", "->", "→", ">", "*", ",", "{", "|"];
 
 fn spell_name(name: &str) -> Cow<'_, str> {
-    sheet::defused(label::spell_name(name, &MARKS))
+    match reads_as_remark(name) {
+        true => quoted(name).into(),
+        false => sheet::defused(label::spell_name(name, &MARKS)),
+    }
 }
 
 fn spell_symbol<'a>(symbol: &'a str, marks: &[&str]) -> Cow<'a, str> {

@@ -134,6 +134,9 @@ fn spreadsheets_read_alike_however_they_are_saved() {
         "Table 1,,\n,a,b\nq,0 → p,\n→p,1 → q,0 -> p",
         "State/Input;a;b\np;1/q;0/p\nq;0/p",
         "name,a,b\np,q/1,p/0\nq,p/0,",
+        "b,state,a\np/0,p,q/1\n,q,p/0",
+        "```csv\nstate,a,b\np,q/1,p/0\nq,p/0,\n```",
+        "from,input,output,to\np,a,1,q\np,b,0,p\nq,a,0,p\nExported on Monday,,,",
     ] {
         assert_eq!(reads("m.csv", text), TWO, "{text}");
         assert_eq!(reads("m.txt", text), TWO, "{text}");
@@ -207,6 +210,7 @@ fn other_things_are_refused_by_name() {
         ("m.txt", "S -> aSb\nS -> c", "a grammar"),
         ("m.ptf", "DEFAULT\na,b", "a test suite"),
         ("m.dot", " \n", "empty"),
+        ("m.csv", "from,input,output\np,a,1\np,b,0", "no header"),
     ] {
         assert!(error(name, text).contains(what), "{}", error(name, text));
     }
