@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::builder::Builder;
 use super::error::Fault;
 use super::sheet::{self, Row, Sheet};
-use super::{Read, label};
+use super::{Read, label, suite};
 use crate::core::diagram::{Diagram, Kind};
 use crate::core::document::Document;
 use crate::core::ids::VertexId;
@@ -23,9 +23,12 @@ pub const NO_HEADER: &str = "no header of a model was found: a list of transitio
 const INITIAL: [&str; 4] = ["initial", "isinitial", "initialstate", "start"];
 const FINAL: [&str; 5] = ["final", "isfinal", "finalstate", "accepting", "accept"];
 
-/// Whether `text` has the header of a list, or the shape of a grid.
+/// Whether `text` has the header of a list or the shape of a grid, and no suite's header above it.
 pub fn is_model(text: &str) -> bool {
-    Sheet::find(text, list::is_header).or_else(|| Sheet::find(text, grid::is_header)).is_some()
+    let place = |sheet: Sheet| sheet.header.text.as_ptr();
+    let model = Sheet::find(text, list::is_header).or_else(|| Sheet::find(text, grid::is_header));
+    let tests = || Sheet::find(text, |row, _| suite::csv::is_header(row)).map(place);
+    model.map(place).is_some_and(|model| tests().is_none_or(|tests| model <= tests))
 }
 
 pub fn read(text: &str) -> Result<Read<Document>, Fault> {
