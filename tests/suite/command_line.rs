@@ -56,7 +56,7 @@ fn check_names_its_findings_and_is_strict_only_when_asked() {
             "kind": "mealy", "states": 3, "transitions": 3, "inputs": 2, "outputs": 2,
             "initial": "p", "undefined": "unspecified", "nondeterministic": [],
             "partial": ["p", "q", "r"], "unreachable": ["r"], "equivalent": [["q", "r"]],
-            "minimal": false, "strongly_connected": false,
+            "dead_ends": [], "guards": 0, "minimal": false, "strongly_connected": false,
         })
     );
     assert!(folder.call("check gaps.txt").1.contains("  r cannot be reached from p\n"));
