@@ -61,7 +61,9 @@ fn read_transition(model: &mut Builder, [from, label, to]: [&str; 3]) -> Result<
 pub fn write(document: &Document, warnings: &mut Warnings) -> Result<String, Fault> {
     let diagram = &*document.diagram;
     let names = distinct_names(diagram);
-    let name = |vertex: VertexId| spell_name(&names[vertex.index()], &["--", "->", ";", "#", "//"]);
+    // A bare `<` or `{` could make the file look like XML or DOT.
+    let marks = ["--", "->", ";", "#", "//", "<", "{"];
+    let name = |vertex: VertexId| spell_name(&names[vertex.index()], &marks);
     let mut text = String::new();
     for transition in initial_first(diagram) {
         let input = spell_symbol(&transition.input, &["--", "->", "/"]);

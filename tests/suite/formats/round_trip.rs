@@ -177,3 +177,12 @@ fn no_cell_of_a_spreadsheet_is_a_formula() {
         }
     }
 }
+
+#[test]
+fn a_first_state_does_not_make_text_look_like_another_format() {
+    for name in ["<EFG", "<?xml", "digraph {"] {
+        let mut diagram = four();
+        diagram.states[0].name = name.into();
+        assert_eq!(outline(&model("copy.txt", &written("txt", &diagram).0)), outline(&diagram));
+    }
+}
