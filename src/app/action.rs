@@ -18,6 +18,7 @@ use crate::core::diagram::Kind;
 use crate::core::edit::{Edit, Selection};
 use crate::core::ids::VertexId;
 use crate::core::monitor::Monitor;
+use crate::execute::Confirmed;
 
 pub type Work = Box<dyn FnOnce(&Monitor) -> Vec<Action> + Send>;
 
@@ -39,8 +40,8 @@ pub enum Action {
     In(WorkspaceId, Box<Action>),
     /// Marks, in the current session, the states that stand in the way.
     Blame(Vec<VertexId>),
-    /// Selects that row of the current session.
-    ShowTest(usize),
+    /// Selects that row of the current session, or none.
+    ShowTest(Option<usize>),
     ShowTab(Tab),
     ShowSession(usize),
     /// Goes through the layers of these names in the editor; none for the top.
@@ -79,6 +80,7 @@ pub struct Shell<'a> {
     pub ctx: &'a egui::Context,
     pub jobs: &'a Jobs,
     pub preferences: &'a mut Preferences,
+    pub confirmed: &'a mut Confirmed,
     pub is_presenting: bool,
     /// Of the model in front, for the words that commands are shown in.
     pub(super) kind: Kind,

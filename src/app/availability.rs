@@ -5,6 +5,7 @@ use super::command::Command;
 use super::workspace::{Tab, Workspace};
 use crate::core::diagram::Kind;
 use crate::core::edit::Selection;
+use crate::core::machine::Machine;
 use crate::core::mutation::Fate;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -142,6 +143,21 @@ impl Workspace {
             C::RunInputs | C::CheckCompleteness | C::ExportTests => has_tests().and(is_ready()),
             C::ExportReport => session().and(is_ready()),
             C::Reduce(_) | C::Prefix => has_tests().and(is_ready()).and(is_idle()),
+            C::Execute => has_tests().and(is_ready()).and(is_idle()),
+            C::ExportRunnable(_) => has_tests().and(is_ready()),
+            C::ExportResults(_) => {
+                let trial = self.session_view().and_then(|view| view.execution.trial());
+                let is_current = |machine: &Machine| {
+                    self.model()
+                        .and_then(|model| model.compiled())
+                        .is_some_and(|now| std::ptr::eq(now, machine))
+                };
+                need(
+                    trial.is_some_and(|trial| is_current(&trial.suite.machine)),
+                    "Execute the tests first",
+                )
+                .and(is_idle())
+            }
             C::ClearAll => has_tests(),
             C::ClearInactives => {
                 let tally = self.session_view().and_then(|view| view.tally());

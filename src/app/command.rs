@@ -12,6 +12,7 @@ use crate::core::properties::Property;
 use crate::core::repair::Repair;
 use crate::drawing::layout::Layout;
 use crate::drawing::transform::{Align, Axis};
+use crate::formats::runnable::Framework;
 
 /// Declares the commands, and with them the list of them all: one for each value after `in`.
 macro_rules! commands {
@@ -40,6 +41,17 @@ pub const THEMES: [ThemePreference; 3] =
     [ThemePreference::System, ThemePreference::Light, ThemePreference::Dark];
 pub const EXTENSIONS: [Until; 2] = [Until::Killed, Until::Complete];
 pub const REDUCTIONS: [Keep; 3] = [Keep::Score, Keep::Complete, Keep::Coverage];
+
+pub const RESULT_FORMATS: [ResultFormat; 3] =
+    [ResultFormat::Html, ResultFormat::JUnit, ResultFormat::Json];
+
+/// How the results of running tests on an implementation are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ResultFormat {
+    Html,
+    JUnit,
+    Json,
+}
 
 commands! {
     New(Kind) in Kind::ALL,
@@ -99,6 +111,9 @@ commands! {
     Reduce(Keep) in REDUCTIONS,
     ShowPane(Pane) in Pane::OFFERED,
     NextAlive,
+    Execute,
+    ExportResults(ResultFormat) in RESULT_FORMATS,
+    ExportRunnable(Framework) in Framework::ALL,
     AddOwnMutants,
 
     Highlight(Property) in Property::ALL,
@@ -188,9 +203,9 @@ impl Command {
             Self::New(Kind::Mealy) => spec("New Mealy Machine", "Outputs on the transitions").icon(icons::FLOW_ARROW).key(CTRL, Key::N),
             Self::New(Kind::Moore) => spec("New Moore Machine", "Outputs on the states").icon(icons::CIRCLE_HALF_TILT),
             Self::New(Kind::Acceptor) => spec("New Acceptor", "Final states, and outputs only if you want them").icon(icons::RADIO_BUTTON),
-            Self::New(Kind::EventGraph) => spec("New Event Graph", "Events, and what may follow them, for testing a user interface").icon(icons::GRAPH),
+            Self::New(Kind::EventGraph) => spec("New Event Graph", "A user interface’s events, and what may follow each").icon(icons::GRAPH),
             Self::NewFromExpression => spec("Event Graph from an Expression…", "Type a regular expression, and get a graph of just its sequences").icon(icons::ASTERISK),
-            Self::Open => spec("Open…", "A document, or a model from JFLAP, Graphviz, a spreadsheet and more").icon(icons::FOLDER_OPEN).key(CTRL, Key::O),
+            Self::Open => spec("Open…", "A document, or a JFLAP, DOT, CSV or other model").icon(icons::FOLDER_OPEN).key(CTRL, Key::O),
             Self::Save => spec("Save", "Saves the model, its layout and its test sessions in one file").icon(icons::FLOPPY_DISK).key(CTRL, Key::S),
             Self::SaveAs => spec("Save As…", "Saves the document under another name").key(CTRL_SHIFT, Key::S),
             Self::ExportModel => spec("Export Model…", "Writes the model for another tool").icon(icons::EXPORT),
@@ -256,6 +271,11 @@ impl Command {
             Self::Reduce(Keep::Complete) => spec("Reduce, Keeping Completeness", "Drops and shortens tests, and puts those that kill most first"),
             Self::Reduce(Keep::Coverage) => spec("Reduce, Keeping Coverage", "Drops and shortens tests, and puts those that kill most first"),
             Self::ShowPane(pane) => spec(pane.title(), pane.summary()),
+            Self::Execute => spec("Execute", "Runs the active tests on a real implementation").icon(icons::PLUGS).key(BARE, Key::F5),
+            Self::ExportResults(ResultFormat::Html) => spec("Results as HTML…", "The report, with each verdict and the diagnosis"),
+            Self::ExportResults(ResultFormat::JUnit) => spec("Results as JUnit XML…", "For a build server"),
+            Self::ExportResults(ResultFormat::Json) => spec("Results as JSON…", "For a script"),
+            Self::ExportRunnable(framework) => spec(framework.title(), "Writes the tests as code, and an adapter stub that is never overwritten"),
             Self::NextAlive => spec("Next Alive", "Goes to the next mutant that no test kills").icon(icons::SKIP_FORWARD).key(BARE, Key::F3),
             Self::AddOwnMutants => spec("Add Faulty Models…", "Scores the tests against models of your own, given as files").icon(icons::FILES),
 
@@ -311,6 +331,7 @@ impl Command {
         let context = match self {
             Self::UseTool(_) => "Tool: ",
             Self::Highlight(_) => "Highlight: ",
+            Self::ExportRunnable(_) => "Export as Code: ",
             Self::SetUndefined(_) => "Undefined Inputs: ",
             Self::Arrange(_) | Self::ArrangeByForces => "Layout: ",
             Self::ShowPane(_) | Self::ShowEditor | Self::ToggleTable | Self::ToggleLogger => {

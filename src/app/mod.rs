@@ -28,6 +28,7 @@ mod workspace;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use egui::{CentralPanel, Ui, ViewportCommand};
 
@@ -40,12 +41,15 @@ use self::jobs::{Job, Jobs};
 use self::preferences::Preferences;
 use self::workspace::{Workspace, WorkspaceId};
 use crate::core::document::Document;
+use crate::execute::Confirmed;
 use crate::formats::Abandoned;
 
 const APP_ID: &str = "mealybug";
+/// How long quitting waits for cancelled work, which may have processes to end.
+const WINDING_UP: Duration = Duration::from_secs(3);
 
 /// How the window starts.
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub struct Launch {
     /// What to open; with none, the documents of the last run come back.
     pub file: Option<PathBuf>,
@@ -53,13 +57,16 @@ pub struct Launch {
     pub recovery_folder: Option<PathBuf>,
     /// Whether to keep away from the desktop's file dialog.
     pub uses_own_file_dialog: bool,
+    /// The commands and addresses that may be used without asking.
+    pub confirmed: Confirmed,
 }
 
 /// Opens the window, and returns when it closes.
 pub fn run(file: Option<PathBuf>) -> eframe::Result {
     log::install();
     let recovery_folder = eframe::storage_dir(APP_ID).map(|folder| folder.join("recovery"));
-    let launch = Launch { file, recovery_folder, ..Launch::default() };
+    let launch =
+        Launch { file, recovery_folder, confirmed: Confirmed::of_user(), ..Launch::default() };
     let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png"));
     let viewport = egui::ViewportBuilder::default()
         .with_app_id(APP_ID)
@@ -81,6 +88,7 @@ pub struct App {
     ctx: egui::Context,
     jobs: Jobs,
     preferences: Preferences,
+    confirmed: Confirmed,
     recovery_folder: Option<PathBuf>,
     /// The autosaves that earlier runs left, until the user has answered for them.
     abandoned: BTreeMap<usize, Abandoned>,
@@ -93,7 +101,7 @@ pub struct App {
     logger: Logger,
     is_presenting: bool,
     /// Set once the user has answered for all unsaved work.
-    is_quitting: bool,
+    quitting_since: Option<Instant>,
     title: String,
 }
 
@@ -120,6 +128,7 @@ impl App {
             ctx: ctx.clone(),
             jobs: Jobs::new(ctx),
             preferences,
+            confirmed: launch.confirmed,
             recovery_folder: launch.recovery_folder,
             abandoned: BTreeMap::new(),
             workspaces: Vec::new(),
@@ -128,7 +137,7 @@ impl App {
             tasks: Vec::new(),
             logger: Logger::default(),
             is_presenting: false,
-            is_quitting: false,
+            quitting_since: None,
             title: String::new(),
         };
         app.apply_all(None, vec![FileAction::Open(files).into(), FileAction::OfferRecovery.into()]);
@@ -210,6 +219,7 @@ impl App {
             ctx: &self.ctx,
             jobs: &self.jobs,
             preferences: &mut self.preferences,
+            confirmed: &mut self.confirmed,
             is_presenting: self.is_presenting,
             is_blocked_by_dialog: !self.dialogs.is_empty(),
             commands,
@@ -225,7 +235,8 @@ impl App {
     }
 
     fn keep_autosaves(&mut self) {
-        let Some(folder) = self.recovery_folder.as_ref().filter(|_| !self.is_quitting) else {
+        let Some(folder) = self.recovery_folder.as_ref().filter(|_| self.quitting_since.is_none())
+        else {
             return;
         };
         for open in &mut self.workspaces {
@@ -236,8 +247,9 @@ impl App {
     }
 
     fn follow_close_request(&mut self) {
-        if self.is_quitting {
-            if self.jobs.running().iter().all(|job| job.can_cancel) {
+        if let Some(since) = self.quitting_since {
+            if self.jobs.running().iter().all(|job| job.can_cancel && since.elapsed() > WINDING_UP)
+            {
                 self.ctx.send_viewport_cmd(ViewportCommand::Close);
             }
         } else if self.ctx.input(|input| input.viewport().close_requested()) {

@@ -123,7 +123,7 @@ fn set_spacing(style: &mut egui::Style) {
     spacing.interact_size = vec2(40.0, 26.0);
     spacing.window_margin = Margin::same(16);
     spacing.menu_margin = Margin::same(6);
-    spacing.icon_width = 15.0;
+    spacing.icon_width = 17.0;
     spacing.icon_width_inner = 9.0;
     spacing.combo_height = 560.0;
     spacing.tooltip_width = 420.0;
@@ -167,7 +167,9 @@ fn set_colours(visuals: &mut egui::Visuals, palette: &Palette) {
         widget.bg_fill = palette.hover;
         widget.bg_stroke = stroke;
         widget.fg_stroke = Stroke::new(1.3, palette.text);
-        widget.corner_radius = CornerRadius::same(6);
+        widget.corner_radius = CornerRadius::same(5);
         widget.expansion = 0.0;
     }
+    // Tick boxes and sliders' rails.
+    widgets.inactive.bg_fill = palette.border.lerp_to_gamma(palette.raised, 0.6);
 }

@@ -199,3 +199,11 @@ pub fn sentence(text: impl std::fmt::Display) -> String {
         false => format!("{}.", text.trim_end_matches('.')),
     }
 }
+
+/// A number, with its meaning after it.
+pub fn number_ui(ui: &mut Ui, label: &str, value: egui::DragValue) {
+    ui.horizontal(|ui| {
+        named(ui.add(value.update_while_editing(false)), label);
+        ui.label(label);
+    });
+}

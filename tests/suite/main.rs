@@ -7,6 +7,8 @@ mod executing;
 mod formats;
 mod judging;
 mod pictures;
+#[cfg(feature = "gui")]
+mod window;
 
 use std::path::PathBuf;
 

@@ -186,7 +186,7 @@ impl App {
             self.dialogs.clear();
             return question;
         }
-        self.is_quitting = true;
+        self.quitting_since = Some(std::time::Instant::now());
         self.workspaces.iter_mut().for_each(|open| open.autosaver.discard());
         self.jobs
             .running()

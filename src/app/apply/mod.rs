@@ -4,6 +4,7 @@ mod arrange;
 mod documents;
 mod editing;
 mod events;
+mod execution;
 mod exports;
 mod judging;
 mod session;
@@ -20,6 +21,7 @@ use super::command::Command;
 use super::dialogs::{Dialog, Palette, Prompt, Question};
 use super::jobs::{Job, Progress};
 use super::player::{Cue, Player};
+use super::session::SessionView;
 use super::theme::Tone;
 use super::workspace::{Tab, Workspace, WorkspaceId};
 use crate::core::diagram::Diagram;
@@ -162,7 +164,10 @@ impl Workspace {
             }
             Action::ShowTest(row) => {
                 self.tab = Tab::Session;
-                self.session_view_mut().into_iter().for_each(|view| view.table.select(row));
+                match (self.session_view_mut(), row) {
+                    (Some(view), Some(row)) => view.table.select(row),
+                    (view, _) => view.into_iter().for_each(SessionView::forget_rows),
+                }
             }
             Action::Reveal(parts) => self.reveal(parts),
             Action::Simulate(inputs) => {
@@ -187,6 +192,7 @@ impl Workspace {
         self.run_session(command, shell);
         self.run_judging(command, shell);
         self.run_export(command, shell);
+        self.run_execution(command, shell);
     }
 }
 

@@ -15,6 +15,7 @@ use crate::app::workspace::{Tab, Workspace};
 use crate::core::diagram::Undefined;
 use crate::core::document::{Bound, Session, Test};
 use crate::core::edit::{Edit, Selection, SessionEdit};
+use crate::core::execution::Target;
 use crate::core::generate::{GenerateError, Method, Options, Remedy, generate};
 use crate::core::limits::Limit;
 use crate::core::machine::Machine;
@@ -42,6 +43,8 @@ pub enum SessionAction {
     /// Appends generated tests.
     Load(Vec<Test>, Origin),
     Import(PathBuf),
+    /// On a target that the user has confirmed.
+    Execute(Target),
     AddOwnMutants(Vec<PathBuf>),
     /// As a session of its own, so the name that this is sent to does not count.
     OpenAsNew(PathBuf),
@@ -154,7 +157,7 @@ impl Workspace {
                 });
             }
             (_, None) => {
-                tracing::warn!("The test session {name} is gone, so its tests were not added")
+                tracing::warn!("The test session {name} is no longer there")
             }
             (SessionAction::Edit(edit), Some(index)) => shell.edit(Edit::Session(index, edit)),
             (SessionAction::AddOwnMutants(files), Some(index)) => {
@@ -163,6 +166,9 @@ impl Workspace {
                     view.mutants.add_own(files);
                 }
                 self.show(Tab::Mutants, index);
+            }
+            (SessionAction::Execute(target), Some(index)) => {
+                self.execute(self.document().sessions[index].clone(), target, shell)
             }
             (SessionAction::Import(path), _) => {
                 let name = name.to_owned();

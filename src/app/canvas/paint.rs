@@ -125,7 +125,7 @@ impl Brush<'_> {
             if let Some(mark) =
                 emphasis.marks.vertices.get(&vertex).filter(|_| rect.height() > 14.0)
             {
-                self.badge(rect.center_bottom() + vec2(0.0, 2.0), Align2::CENTER_CENTER, mark);
+                self.badge(rect.center_bottom() - vec2(0.0, 2.0), Align2::CENTER_CENTER, mark);
             }
         }
     }

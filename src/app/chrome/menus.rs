@@ -17,6 +17,7 @@ use crate::core::notation::Separator;
 use crate::core::properties::Property;
 use crate::core::repair::Repair;
 use crate::drawing::layout::Layout;
+use crate::formats::runnable::Framework;
 
 fn roomy(style: &mut egui::Style) {
     menu_style(style);
@@ -47,7 +48,18 @@ pub fn submenu(ui: &mut Ui, title: &str, items: impl FnOnce(&mut Ui)) {
     widgets::named(response, title);
 }
 
-/// A menu item that is no command. Returns whether it was chosen.
+/// A button that opens a few settings, and leaves them open while they are changed.
+pub fn options_button(ui: &mut Ui, name: &str, options: impl FnOnce(&mut Ui)) {
+    let button = widgets::icon_button(ui, icons::SLIDERS_HORIZONTAL, name);
+    let popup = Popup::from_toggle_button_response(&button)
+        .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
+    popup.frame(egui::Frame::popup(ui.style()).inner_margin(12)).show(|ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        options(ui);
+    });
+}
+
+/// A menu item that is no command.
 pub fn choice(ui: &mut Ui, is_checked: bool, label: &str) -> Response {
     widgets::named(
         ui.add(Button::new((menu_icon(is_checked.then_some(icons::CHECK)), label))),
@@ -148,7 +160,8 @@ fn session_ui(ui: &mut Ui, shell: &mut Shell) {
     groups(ui, shell, &[&judging, &[C::Prefix, C::ClearInactives, C::ClearAll]]);
     submenu(ui, "Improve", |ui| improvements_ui(ui, shell));
     submenu(ui, "Show", |ui| shell.menu_items(ui, Pane::OFFERED.map(C::ShowPane)));
-    groups(ui, shell, &[&[C::SaveTests, C::ExportTests]]);
+    groups(ui, shell, &[&[C::Execute, C::SaveTests, C::ExportTests]]);
+    submenu(ui, "Export as Code", |ui| shell.menu_items(ui, Framework::ALL.map(C::ExportRunnable)));
 }
 
 pub fn improvements_ui(ui: &mut Ui, shell: &mut Shell) {

@@ -39,6 +39,7 @@ impl Offer {
 #[derive(Clone)]
 struct Request {
     title: &'static str,
+    /// Empty when a folder is wanted.
     offers: Vec<Offer>,
     folder: Option<PathBuf>,
     /// Set when saving.
@@ -82,6 +83,14 @@ impl Chooser {
     ) -> Action {
         let folder = near.and_then(Path::parent).map(Path::to_owned);
         Request { title, offers, folder, stem: None, takes_several: true }.ask(then)
+    }
+
+    pub fn ask_for_folder(
+        title: &'static str,
+        near: Option<&Path>,
+        then: impl FnOnce(PathBuf) -> Action + Send + 'static,
+    ) -> Action {
+        Self::ask(title, Vec::new(), near, None, then)
     }
 
     pub(super) fn ui(&mut self, ui: &Ui, shell: &mut Shell) -> bool {
@@ -147,6 +156,7 @@ impl Request {
         match self.file_name() {
             Some(name) => dialog.set_file_name(name).save_file().map(|path| vec![path]),
             None if self.takes_several => dialog.add_filter("All files", &["*"]).pick_files(),
+            None if self.offers.is_empty() => dialog.pick_folder().map(|path| vec![path]),
             None => dialog.add_filter("All files", &["*"]).pick_file().map(|path| vec![path]),
         }
     }
@@ -164,6 +174,8 @@ impl Request {
             }
             dialog = dialog.default_file_name(&name);
             dialog.save_file();
+        } else if self.offers.is_empty() {
+            dialog.pick_directory();
         } else {
             for offer in &self.offers {
                 dialog = dialog.add_file_filter_extensions(offer.name, offer.extensions.clone());

@@ -16,6 +16,7 @@ pub struct Question {
     answers: Vec<(String, Vec<Action>)>,
     dismissal: &'static str,
     was_shown: bool,
+    takes_enter: bool,
 }
 
 impl Question {
@@ -29,6 +30,7 @@ impl Question {
             answers: Vec::new(),
             dismissal: "OK",
             was_shown: false,
+            takes_enter: true,
         }
     }
 
@@ -57,6 +59,11 @@ impl Question {
         self
     }
 
+    /// For an answer that a stray Enter must not give.
+    pub fn needs_a_click(self) -> Self {
+        Self { takes_enter: false, ..self }
+    }
+
     /// Renames the button that does nothing.
     pub fn dismissal(self, dismissal: &'static str) -> Self {
         Self { dismissal, ..self }
@@ -81,7 +88,8 @@ impl Question {
             });
         });
         // The Enter that raised the question is no answer to it.
-        let is_entered = std::mem::replace(&mut self.was_shown, true) && is_entered(ui);
+        let is_entered =
+            std::mem::replace(&mut self.was_shown, true) && self.takes_enter && is_entered(ui);
         footer(ui, |ui| {
             for (index, (label, actions)) in self.answers.iter_mut().enumerate() {
                 let button = if index == 0 {

@@ -141,6 +141,9 @@ fn section_ui(
             count => ui.weak(grouped(count as u64)),
         });
     });
+    if findings.is_empty() && !is_undecided {
+        return;
+    }
     ui.indent(property, |ui| {
         if is_undecided {
             ui.weak("Defined for deterministic models only.");
@@ -168,7 +171,12 @@ fn section_ui(
         }
         for &command in remedies(property).iter().filter(|_| !findings.is_empty()) {
             if shell.is_enabled(command) && !shell.is_checked(command) {
-                shell.button(ui, command);
+                let label = if matches!(command, Command::SetUndefined(_)) {
+                    "Auto-Complete"
+                } else {
+                    command.spec().label
+                };
+                shell.bind(ui, command, egui::Button::new(label));
             }
         }
     });

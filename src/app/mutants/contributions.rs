@@ -99,7 +99,7 @@ impl ContributionsPane {
                 );
             }
             if row.response.clicked() {
-                shell.emit(Action::ShowTest(row.index));
+                shell.emit(Action::ShowTest(Some(row.index)));
             }
         });
     }

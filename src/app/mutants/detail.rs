@@ -155,7 +155,7 @@ impl Detail {
                 .on_hover_text("Show this test in its session")
                 .clicked()
             {
-                shell.emit(Action::ShowTest(row));
+                shell.emit(Action::ShowTest(Some(row)));
             }
         }
         if self.killers.len() > MOST_KILLERS_SHOWN {

@@ -173,7 +173,7 @@ impl MutantsView {
                 self.detail.ui(ui, outcome, index, &mut self.camera, subject, shell)
             }
             (Pane::Mutant, None) => {
-                drop(viewer_ui(ui, "Diagram", &mut self.camera, subject.scene, &Marks::default()))
+                viewer_ui(ui, "Diagram", &mut self.camera, subject.scene, &Marks::default());
             }
             (Pane::Survivors, _) => self.survivors_ui(ui, outcome, analysis, subject, shell),
         }

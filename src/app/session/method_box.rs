@@ -1,12 +1,12 @@
 //! Choosing where tests come from, and the bound on the implementation.
 
-use egui::containers::menu::{MenuButton, MenuConfig};
-use egui::{Button, ComboBox, DragValue, PopupCloseBehavior, Ui};
+use egui::{ComboBox, DragValue, Ui};
 
 use super::Subject;
 use crate::app::action::Shell;
+use crate::app::chrome::menus;
 use crate::app::command::Command;
-use crate::app::widgets::{self, icons};
+use crate::app::widgets;
 use crate::core::document::{Bound, Session};
 use crate::core::edit::SessionEdit;
 use crate::core::generate::{Method, Options, Setting};
@@ -108,15 +108,9 @@ impl MethodBox {
             let reachable = subject.model.reachable_states;
             let mut bound = subject.session.bound;
             bound_ui(ui, &mut bound, reachable);
-            let config = MenuConfig::new()
-                .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
-                .style(|_: &mut egui::Style| {});
-            let more = MenuButton::from_button(widgets::flat(Button::new(widgets::icon(
-                icons::SLIDERS_HORIZONTAL,
-            ))))
-            .config(config);
-            let (more, _) = more.ui(ui, |ui| self.options_ui(ui, &source, &mut bound, reachable));
-            widgets::named(more, "More options").on_hover_text("More options");
+            menus::options_button(ui, "More options", |ui| {
+                self.options_ui(ui, &source, &mut bound, reachable)
+            });
             if bound != subject.session.bound {
                 subject.edit(shell, SessionEdit::SetBound(bound));
             }
@@ -180,14 +174,8 @@ impl MethodBox {
         }
         let Source::Method(method) = source else { return };
         let options = &mut self.options;
-        let row = |ui: &mut Ui, label: &str, value: DragValue| {
-            ui.horizontal(|ui| {
-                let response = ui.add(value);
-                response.labelled_by(ui.label(label).id);
-            });
-        };
         if method.uses(Setting::Effort) {
-            row(
+            widgets::number_ui(
                 ui,
                 "Effort, as a multiple of the usual",
                 DragValue::new(&mut options.effort).range(0.0..=1000.0).speed(0.1),
@@ -195,10 +183,10 @@ impl MethodBox {
         }
         if method.uses(Setting::Length) {
             let length = DragValue::new(&mut options.length).range(2..=99).speed(0.03);
-            row(ui, "Events in each sequence to cover", length);
+            widgets::number_ui(ui, "Events in each sequence to cover", length);
         }
         if method.uses(Setting::Seed) {
-            row(ui, "Seed", DragValue::new(&mut options.seed).range(0..=u32::MAX));
+            widgets::number_ui(ui, "Seed", DragValue::new(&mut options.seed).range(0..=u32::MAX));
         }
         for (setting, value, label) in [
             (Setting::MaxLength, &mut options.max_length, "Most inputs in one test"),

@@ -3,6 +3,7 @@
 mod compare;
 mod controls;
 mod coverage;
+mod execution;
 mod explain;
 mod method_box;
 mod table;
@@ -16,6 +17,7 @@ use egui::{CentralPanel, Margin, Panel, Ui};
 use self::compare::ComparePane;
 pub use self::controls::score_ui;
 use self::coverage::CoveragePane;
+use self::execution::ExecutionPane;
 use self::explain::ExplainPane;
 use self::method_box::MethodBox;
 pub use self::method_box::Source;
@@ -51,16 +53,18 @@ pub enum Pane {
     Diagram,
     Coverage,
     Completeness,
+    Execute,
     Explain,
     TestTree,
     Compare,
 }
 
 impl Pane {
-    pub const OFFERED: [Self; 6] = [
+    pub const OFFERED: [Self; 7] = [
         Self::Diagram,
         Self::Coverage,
         Self::Completeness,
+        Self::Execute,
         Self::Explain,
         Self::TestTree,
         Self::Compare,
@@ -71,6 +75,7 @@ impl Pane {
             Self::Diagram => "Diagram",
             Self::Coverage => "Coverage",
             Self::Completeness => "Completeness",
+            Self::Execute => "Implementation",
             Self::Explain => "Explain",
             Self::TestTree => "Test Tree",
             Self::Compare => "Compare Methods",
@@ -84,6 +89,7 @@ impl Pane {
                 "The states, transitions and transition pairs that the active tests take"
             }
             Self::Completeness => "The verdict of n-Complete",
+            Self::Execute => "Runs the tests on a real system, and says where it is wrong",
             Self::Explain => "The covers, identifiers and sequences that methods are built from",
             Self::TestTree => "The active tests as a tree of their prefixes",
             Self::Compare => "What each method costs and guarantees on this model",
@@ -168,6 +174,7 @@ pub struct SessionView {
     pub camera: Camera,
     pub table: TestTable,
     pub mutants: MutantsView,
+    pub execution: ExecutionPane,
     /// Follows the selected test, or a sequence that was clicked.
     pub player: Option<Player>,
     /// The states that stood in the way of the last command, while the model stays as it was.
@@ -193,6 +200,7 @@ impl SessionView {
             camera: Camera::default(),
             table: TestTable::default(),
             mutants: MutantsView::default(),
+            execution: ExecutionPane::default(),
             player: None,
             blamed: None,
             has_run,
@@ -338,6 +346,7 @@ impl SessionView {
     }
 
     fn table_ui(&mut self, ui: &mut Ui, subject: &Subject, shell: &mut Shell) {
+        self.table.trial = self.execution.trial_of(subject).cloned();
         self.table.ui(ui, subject, self.has_run, shell);
         let test = self.table.cursor().and_then(|row| subject.session.tests.get(row));
         if self.table.take_cursor_change(test) {
@@ -360,13 +369,16 @@ impl SessionView {
             Pane::Diagram => {}
             Pane::Coverage => self.coverage.ui(ui, &suite, &mut self.camera, subject, shell),
             Pane::Completeness => self.verdict.ui(ui, &suite, subject, shell),
+            Pane::Execute => {
+                self.execution.ui(ui, self.table.cursor(), &mut self.camera, subject, shell)
+            }
             Pane::TestTree => self.tree.ui(ui, &suite, self.table.cursor(), shell),
             Pane::Compare => self.compare.ui(ui, &suite, options, subject, shell),
             Pane::Explain => {
                 let height = ui.available_height();
                 let panel = Panel::bottom("explanation")
                     .resizable(true)
-                    .default_size(0.46 * height)
+                    .default_size(0.42 * height)
                     .size_range(120.0..=0.85 * height);
                 panel.frame(widgets::panel_frame(ui, Margin::symmetric(10, 6))).show(ui, |ui| {
                     if let Some(cue) =

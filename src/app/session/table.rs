@@ -1,10 +1,12 @@
 //! The table of tests: a tick box, the inputs, and what the model answers.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use egui::{Align2, FontId, Id, Key, Margin, Modifiers, Panel, Rangef, Rect, Sense, Ui, vec2};
 
 use super::Subject;
+use super::execution::{Trial, look};
 use crate::app::action::Shell;
 use crate::app::chrome::menus;
 use crate::app::command::Command;
@@ -24,6 +26,8 @@ const MOST_SYMBOLS_SHOWN: usize = 120;
 #[derive(Default)]
 pub struct TestTable {
     pub list: List,
+    /// The run on an implementation whose verdicts the rows show.
+    pub(super) trial: Option<Arc<Trial>>,
     selected: BTreeSet<usize>,
     cursor: Option<usize>,
     /// The test at the cursor when it was last asked for.
@@ -176,6 +180,27 @@ impl TestTable {
             colour,
         );
         let mut result_cell = row.cell(columns.result);
+        if let Some(result) = self.trial.as_ref().and_then(|trial| trial.result(row.index, test)) {
+            let (tone, glyph, word) = look(&result.verdict);
+            let right = Align2::RIGHT_CENTER;
+            let icon = cell_text(
+                ui,
+                result_cell,
+                right,
+                glyph,
+                FontId::new(16.0, fonts::icons()),
+                palette.tone(tone),
+            );
+            let word = cell_text(
+                ui,
+                result_cell.with_max_x(icon.left() - 4.0),
+                right,
+                word,
+                FontId::proportional(12.5),
+                palette.tone(tone),
+            );
+            result_cell.max.x = word.left() - 8.0;
+        }
         let mut result_text = result.clone();
         if let Some(stop) = &stop {
             let warning = palette.tone(Tone::Warning);

@@ -18,8 +18,12 @@ use crate::core::words::grouped;
 
 /// The widget draws every node in every frame, so only the top of a larger tree is shown.
 const MOST_NODES: usize = 400;
-const LEVEL_WIDTH: f32 = 64.0;
-const LEAF_HEIGHT: f32 = 26.0;
+const LEVEL_WIDTH: f32 = 90.0;
+const LEAF_HEIGHT: f32 = 38.0;
+/// Labels are set as large as this too.
+const NODE_RADIUS: f32 = 10.0;
+/// The widget fits its view a frame after it has drawn it.
+const SETTLING_FRAMES: u8 = 3;
 
 /// The top of a tree, breadth first.
 struct Top {
@@ -41,11 +45,24 @@ pub struct TreePane {
     graph: Option<(Suite, Graph)>,
     /// The widget fits the graph to the view until the user takes over.
     is_fitted: bool,
+    /// The widget asks for a new frame whenever it is shown, so an idle window repeats its shapes.
+    still: Option<Still>,
+}
+
+struct Still {
+    of: (egui::Rect, Option<usize>, bool),
+    frames: u8,
+    shapes: Vec<egui::Shape>,
 }
 
 impl Default for TreePane {
     fn default() -> Self {
-        Self { top: Derived::new("Building the test tree"), graph: None, is_fitted: true }
+        Self {
+            top: Derived::new("Building the test tree"),
+            graph: None,
+            is_fitted: true,
+            still: None,
+        }
     }
 }
 
@@ -64,7 +81,9 @@ impl TreePane {
                 |_| {},
             );
         }
-        self.graph.take_if(|(drawn, _)| drawn != suite);
+        if self.graph.take_if(|(drawn, _)| drawn != suite).is_some() {
+            self.still = None;
+        }
         let (_, graph) = self.graph.get_or_insert_with(|| (suite.clone(), top.graph(suite)));
 
         let run = selected
@@ -98,6 +117,17 @@ impl TreePane {
                 format!("The shortest {shown} of {total} prefixes")
             });
         });
+        let of = (ui.available_rect_before_wrap(), selected, ui.visuals().dark_mode);
+        let is_touched = ui.input(|input| {
+            !input.events.is_empty() || input.pointer.any_down() || input.zoom_delta() != 1.0
+        });
+        self.still.take_if(|still| still.of != of || is_touched);
+        let still = self.still.get_or_insert(Still { of, frames: 0, shapes: Vec::new() });
+        if still.frames == SETTLING_FRAMES {
+            return ui.painter().with_clip_rect(of.0).extend(still.shapes.iter().cloned());
+        }
+        let layer = ui.layer_id();
+        let painted_before = ui.graphics_mut(|graphics| graphics.entry(layer).next_idx().0);
         // The nodes are placed already.
         egui_graphs::set_layout_state(
             ui,
@@ -115,6 +145,15 @@ impl TreePane {
             .with_navigations(&navigation)
             .with_styles(&style);
         view.show(ui, graph);
+        still.frames += 1;
+        still.shapes = ui.graphics_mut(|graphics| {
+            graphics
+                .entry(layer)
+                .all_entries()
+                .skip(painted_before)
+                .map(|entry| entry.shape.clone())
+                .collect()
+        });
     }
 }
 
@@ -166,14 +205,20 @@ impl Top {
     }
 
     fn graph(&self, suite: &Suite) -> Graph {
-        let mut graph = Graph::new();
+        let mut graph: Graph = Graph::new();
         for branch in &self.nodes {
             let name = branch
                 .state
                 .map_or(String::new(), |state| suite.machine.state_name(state).to_string());
             let node = graph.add_node_with_label_and_location((), name, branch.at);
+            graph
+                .node_mut(node)
+                .into_iter()
+                .for_each(|node| node.display_mut().radius = NODE_RADIUS);
             if let Some((parent, label)) = &branch.parent {
-                graph.add_edge_with_label(NodeIndex::new(*parent), node, (), label.clone());
+                let edge =
+                    graph.add_edge_with_label(NodeIndex::new(*parent), node, (), label.clone());
+                graph.edge_mut(edge).into_iter().for_each(|edge| edge.display_mut().tip_size = 7.0);
             }
         }
         graph

@@ -1,0 +1,71 @@
+//! Running a session on an implementation.
+
+use mealybug::core::document::{Document, Session};
+use mealybug::core::execution::{Settings, Target};
+use mealybug::core::ids::VertexId;
+use mealybug::core::samples::{four, suite};
+use mealybug::formats;
+
+use super::Window;
+
+const W: &str = "aaa baa bba aabb abaa abba babb bbbb ababb abbbb";
+
+/// A session whose stored command plays `implementation.mbug`, which is not there yet.
+fn with_a_command() -> Window {
+    let command = [env!("CARGO_BIN_EXE_mealybug"), "simulate", "implementation.mbug"]
+        .map(String::from)
+        .into();
+    let execution = Settings {
+        target: Some(Target::Program { command, folder: Default::default() }),
+        ..Settings::default()
+    };
+    let session =
+        Session { name: "W".into(), tests: suite(W).into(), execution, ..Session::default() };
+    let mut window = Window::showing(Document { sessions: vec![session], ..four().into() });
+    window.click_all(&["Tab W", "Implementation"]);
+    window
+}
+
+#[test]
+fn a_stored_command_runs_only_once_it_is_confirmed() {
+    let mut window = with_a_command();
+    formats::write_model(&window.path("implementation.mbug"), &four().into()).unwrap();
+    window.click("Execute");
+    window.expect("implementation.mbug");
+    window.key(egui::Key::Enter);
+    window.click("Cancel");
+    assert!(!window.shows("passed"));
+    window.click_all(&["Execute", "Run It"]);
+    window.expect("10 passed");
+    window.expect("4 states");
+
+    let mut faulty = four();
+    faulty.transitions[7].to = VertexId(3);
+    formats::write_model(&window.path("implementation.mbug"), &faulty.into()).unwrap();
+    window.click("Execute");
+    window.expect("1. in s3, b goes to s3, not s2");
+    window.click("Next Failure");
+    window.expect("expected");
+    window.click_all(&["Report", "Results as JUnit XML…"]);
+    assert!(std::fs::read_to_string(window.save_as("results.xml")).unwrap().contains("<failure"));
+}
+
+#[test]
+fn a_crash_is_an_error_that_shows_its_cause() {
+    let mut window = with_a_command();
+    window.click_all(&["Execute", "Run It", "Next Failure"]);
+    window.expect("Standard error");
+    window.expect("Test 1: Error");
+}
+
+#[test]
+fn tests_are_run_by_hand() {
+    let mut window = Window::testing(four(), suite("a b"));
+    window.click_all(&["Implementation", "By Hand", "Execute", "Done"]);
+    window.expect("Give the input a.");
+    window.click_all(&["1, as expected", "Done", "Another output"]);
+    window.type_text("1\n");
+    window.click("Finish");
+    window.expect("1 passed, 1 failed");
+    window.expect("in s0, b");
+}

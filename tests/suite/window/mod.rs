@@ -1,0 +1,12 @@
+//! The window, driven through its real widgets.
+
+mod driver;
+mod editing;
+mod executing;
+mod files;
+mod gestures;
+mod monkey;
+mod sessions;
+mod story;
+
+pub use driver::Window;
