@@ -6,6 +6,8 @@ use crate::core::diagram::{Diagram, Point};
 use crate::core::document::Test;
 use crate::core::enumeration;
 use crate::core::ids::InputId;
+use crate::core::improve::{Job, Until, extend};
+use crate::core::mutation::Operators;
 use crate::core::samples::{self, FOUR_SUITES, RandomModel, four, random_tests, suite};
 
 fn verdict_within(machine: &Machine, tests: &[Test], bound: Bound, budget: Budget) -> Verdict {
@@ -126,6 +128,25 @@ fn verdicts_are_those_of_trying_every_implementation() {
         assert!(enumeration::is_complete(&machine, &tests, most), "round {round}: {model:?}");
     }
     assert!(other_than_mutants > 1000, "{other_than_mutants}");
+}
+
+#[test]
+fn faults_that_mask_each_other_are_found_in_larger_models() {
+    let mut rng = Rng::with_seed(4);
+    let mut found = 0;
+    for _ in 0..30 {
+        let diagram = &RandomModel { states: 14, inputs: 3, ..RandomModel::any(&mut rng, 1, 1) }
+            .draw(&mut rng);
+        let (machine, bound) = (&Machine::compile(diagram).unwrap(), Bound::default());
+        let job = Job { diagram, machine, tests: &[], operators: Operators::ALL, bound };
+        let tests = extend(job, Until::Killed, &Monitor::default()).unwrap().tests;
+        let budget = Budget { steps: 3_000_000 };
+        if let Verdict::Incomplete(witness) = verdict_within(machine, &tests, bound, budget) {
+            assert_is_witness(&witness, diagram, &tests, machine.reachable().len());
+            found += 1;
+        }
+    }
+    assert!(found >= 15, "{found}");
 }
 
 /// The rules only apply to thorough suites, which the test above seldom reaches.
