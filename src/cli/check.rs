@@ -82,7 +82,7 @@ fn to_json(diagram: &Diagram, properties: &Properties) -> Value {
 
 fn print(out: &mut dyn Write, diagram: &Diagram, properties: &Properties) -> io::Result<()> {
     if diagram.kind == Kind::EventGraph {
-        writeln!(out, "{}: {}", diagram.kind.title(), diagram.describe_graph_size())?;
+        writeln!(out, "{}: {}", diagram.kind.title(), diagram.sizes().join(", "))?;
         return print_findings(out, diagram, properties, &CHECKED_IN_GRAPHS);
     }
     let sizes = [

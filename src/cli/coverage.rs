@@ -10,6 +10,7 @@ use super::context::{Context, ModelAndSuite};
 use super::{Outcome, Verdict};
 use crate::core::coverage::{self, Share};
 use crate::core::ids::{EdgeId, VertexId};
+use crate::core::machine::Machine;
 use crate::core::test_tree::TestTree;
 use crate::core::words::listed;
 
@@ -27,8 +28,11 @@ const PARTS_SHOWN: usize = 10;
 
 impl Coverage {
     pub fn run(self, context: &mut Context) -> Outcome {
-        let (document, machine, session) = context.load(&self.files)?;
-        let diagram = &*document.diagram;
+        let (document, mut machine, session) = context.load(&self.files)?;
+        let diagram = &*document.diagram.flatten()?.diagram;
+        if machine.is_flattened() {
+            machine = Machine::compile(diagram)?;
+        }
         let found = coverage::Coverage::of(
             diagram,
             &machine,

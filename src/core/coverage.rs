@@ -58,8 +58,22 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    /// What `suite` covers of `diagram`, which `machine` was compiled from.
+    /// What `suite` covers of `diagram`, which `machine` was compiled from. With layers, the shares
+    /// are of the flat model, and the rest is about the top layer.
     pub fn of(diagram: &Diagram, machine: &Machine, suite: &TestTree) -> Self {
+        let top = Self::of_one_layer(diagram, machine, suite);
+        if machine.is_flattened()
+            && let Ok(flat) = diagram.flatten()
+            && let Ok(machine) = Machine::compile(&flat.diagram)
+        {
+            let Self { states, transitions, .. } =
+                Self::of_one_layer(&flat.diagram, &machine, suite);
+            return Self { states, transitions, ..top };
+        }
+        top
+    }
+
+    fn of_one_layer(diagram: &Diagram, machine: &Machine, suite: &TestTree) -> Self {
         let cells = machine.state_count() * machine.column_count();
         let (mut at_state, mut at_cell) = (vec![0; machine.state_count()], vec![0; cells]);
         let mut pairs = FxHashSet::default();

@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use super::Symbol;
 use super::data::Calls;
 use super::ids::{EdgeId, VertexId};
+use super::words::counted;
 
 /// Where a model keeps what can be observed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -226,6 +227,15 @@ impl Diagram {
             _ if self.kind == Kind::EventGraph => format!("{from} -> {to}"),
             true => format!("{from} -- {input} -> {to}"),
             false => format!("{from} -- {input} / {output} -> {to}"),
+        }
+    }
+
+    /// `4 states` and `8 transitions`, or for an event graph its events and arcs.
+    pub fn sizes(&self) -> [String; 2] {
+        let states = self.vertices().filter(|&vertex| !self.is_bracket(vertex)).count();
+        match self.kind {
+            Kind::EventGraph => [counted(states, "event"), counted(self.transitions.len(), "arc")],
+            _ => [counted(states, "state"), counted(self.transitions.len(), "transition")],
         }
     }
 

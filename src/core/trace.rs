@@ -21,7 +21,8 @@ pub struct Moment {
 }
 
 /// Plays `inputs` along every branch: one moment for the reset, and one for each input up to the
-/// end of the test. A refined state stands for all within it. Where the diagram compiles to `machine`, the answers are those of its run.
+/// end of the test. Where the diagram compiles to `machine`, the answers are those of its run.
+/// A refined state stands for all within it.
 pub fn trace(diagram: &Diagram, machine: Option<&Machine>, inputs: &[Symbol]) -> Vec<Moment> {
     let Some(Ok(flat)) = diagram.is_layered().then(|| diagram.flatten()) else {
         return trace_flat(diagram, machine, inputs);

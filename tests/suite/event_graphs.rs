@@ -3,8 +3,10 @@
 use std::path::Path;
 use std::process::Command;
 
+use mealybug::core::coverage::Coverage;
 use mealybug::core::diagram::Kind;
 use mealybug::core::machine::Machine;
+use mealybug::core::test_tree::TestTree;
 use mealybug::formats::{model_to_text, parse_model, read_model};
 use serde_json::{Value, json};
 
@@ -112,7 +114,7 @@ fn a_typed_expression_is_merged_with_a_warning() {
         mealybug(&["convert", "-e", "tdpas+tapds+(tpda+tpad)s", text(&out), "--to", "merged-esg"]);
     assert_eq!(
         converted["warnings"],
-        json!(["Merging by name admits more sequences, such as t, d, s."])
+        json!(["Merging by name admits more sequences, such as t, a, s."])
     );
     assert_eq!(mealybug(&["check", text(&out)])["transitions"], 13);
 }
@@ -140,6 +142,18 @@ fn the_example_passes_its_tests_and_the_negative_ones_kill_inserted_arcs() {
         SHOP,
     ]);
     assert!(run["failed"] == 0 && run["passed"].as_u64() > Some(100));
+}
+
+#[test]
+fn coverage_counts_what_lies_within_layers() {
+    let document = read_model(SHOP.as_ref()).unwrap().value;
+    let machine = Machine::compile(&document.diagram).unwrap();
+    let share = |tests| {
+        let suite = TestTree::of_tests(&machine, tests);
+        Coverage::of(&document.diagram, &machine, &suite).transitions.to_string()
+    };
+    let tests = &document.sessions[0].tests;
+    assert_eq!([share(tests), share(&tests[1..2])], ["22 of 22", "7 of 22"]);
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! Opening, saving and closing documents, without ever dropping work unasked.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::session::SessionAction;
 use crate::app::App;
@@ -16,7 +15,6 @@ use crate::app::workspace::{Workspace, WorkspaceId};
 use crate::core::diagram::Diagram;
 use crate::core::document::Document;
 use crate::core::edit::Edit;
-use crate::core::words::counted;
 use crate::drawing::Style;
 use crate::formats::{self, Abandoned, DocumentFile, Format, Holds, SaveError};
 
@@ -310,10 +308,8 @@ fn open_model(path: &Path, style: &Style) -> Vec<Action> {
         Ok(opened) => opened,
         Err(error) => return vec![Question::error(format!("Cannot open {name}"), error).into()],
     };
-    let Diagram { kind, states, transitions, .. } = &*Arc::clone(&read.value.diagram);
-    let (states, transitions) =
-        (counted(states.len(), "state"), counted(transitions.len(), "transition"));
-    tracing::info!("Opened {name}: {}, {states}, {transitions}", kind.title());
+    let diagram = &read.value.diagram;
+    tracing::info!("Opened {name}: {}, {}", diagram.kind.title(), diagram.sizes().join(", "));
     let warnings = Question::warnings(format!("{name} was opened, with remarks"), read.warnings);
     let mut open = prepared(name, read.value, style);
     (open.source, open.file) = (Some(path.to_owned()), file);

@@ -7,7 +7,7 @@ use crate::app::action::Shell;
 use crate::app::apply::FileAction;
 use crate::app::canvas::{Camera, Marks, Scene, viewer_ui};
 use crate::app::jobs::Derived;
-use crate::app::theme::Tone;
+use crate::app::theme::{Palette, Tone};
 use crate::app::widgets::{self, icons};
 use crate::core::diagram::Diagram;
 use crate::core::events::expression::{Dialect, Names, Reading, Syntax, parse};
@@ -59,10 +59,13 @@ impl ExpressionDialog {
                 format!("At character {}, {error}.", text[..error.offset].chars().count() + 1)
             }))
         });
-        let size =
-            vec2(ui.available_width(), (ui.content_rect().height() - 400.0).clamp(140.0, 320.0));
+        let size = vec2(
+            ui.available_width() - 2.0,
+            (ui.content_rect().height() - 400.0).clamp(140.0, 320.0),
+        );
+        ui.add_space(4.0);
         ui.allocate_ui(size, |ui| {
-            widgets::sheet_frame(ui).corner_radius(8).show(ui, |ui| {
+            widgets::sheet_frame(ui).stroke((1.0, Palette::of(ui).border)).show(ui, |ui| {
                 ui.set_min_size(size);
                 self.preview_ui(ui);
             })
@@ -78,7 +81,7 @@ impl ExpressionDialog {
                 return false;
             }
             let stays = !ui.button("Cancel").clicked();
-            graph.into_iter().for_each(|scene| drop(ui.weak(scene.diagram.describe_graph_size())));
+            graph.into_iter().for_each(|scene| drop(ui.weak(scene.diagram.sizes().join(", "))));
             stays
         })
     }
@@ -87,7 +90,7 @@ impl ExpressionDialog {
     fn syntax_ui(&mut self, ui: &mut Ui) {
         let Syntax { dialect, names } = self.reading.syntax(&self.text);
         egui::Grid::new("syntax").spacing([6.0, 4.0]).show(ui, |ui| {
-            ui.label("Dialect");
+            widgets::caption(ui, "Dialect");
             for choice in Dialect::ALL {
                 if ui.add(widgets::segment(choice == dialect, choice.title())).clicked() {
                     self.reading.dialect = Some(choice);
@@ -95,7 +98,7 @@ impl ExpressionDialog {
             }
             ui.weak(dialect.summary());
             ui.end_row();
-            ui.label("Events");
+            widgets::caption(ui, "Events");
             for (choice, title) in Names::ALL.into_iter().zip(["Letters", "Words"]) {
                 if ui.add(widgets::segment(choice == names, title)).clicked() {
                     self.reading.names = Some(choice);

@@ -103,10 +103,7 @@ impl Layers {
                     ui.label(widgets::icon(icons::CARET_RIGHT).size(12.0).weak());
                 }
                 ui.add_space(6.0);
-                widgets::named(
-                    ui.label(widgets::strong(current.as_str())),
-                    &format!("In {current}"),
-                );
+                ui.label(widgets::strong(current.as_str()));
             });
         }
         if let Some(error) = flaw(model) {

@@ -7,7 +7,6 @@ use crate::app::action::Shell;
 use crate::app::command::Command;
 use crate::app::widgets::{self, icons};
 use crate::core::diagram::{Diagram, Kind};
-use crate::core::words::counted;
 
 pub fn ui(ui: &mut Ui, diagram: &Diagram, shell: &mut Shell) {
     ui.horizontal(|ui| {
@@ -25,15 +24,7 @@ pub fn ui(ui: &mut Ui, diagram: &Diagram, shell: &mut Shell) {
             }
             shell.toggle(ui, Command::HighlightProblems);
             ui.add(egui::Separator::default().spacing(14.0));
-            let sizes = [
-                counted(diagram.states.len(), "state"),
-                counted(diagram.transitions.len(), "transition"),
-            ];
-            let sizes = match diagram.kind {
-                Kind::EventGraph => diagram.describe_graph_size().replace(", ", " · "),
-                _ => sizes.join(" · "),
-            };
-            let summary = format!("{} · {sizes}", diagram.kind.title());
+            let summary = format!("{} · {}", diagram.kind.title(), diagram.sizes().join(" · "));
             ui.add(egui::Label::new(widgets::quiet(summary)).truncate());
         });
     });

@@ -7,7 +7,7 @@ use egui::{Margin, Panel, Ui};
 use super::look;
 use crate::app::action::{Action, Shell};
 use crate::app::apply::FileAction;
-use crate::app::canvas::{Camera, Marks, Scene, viewer_ui};
+use crate::app::canvas::{Camera, Marks, Scene, place, viewer_ui};
 use crate::app::jobs::{Derived, Same};
 use crate::app::model::Model;
 use crate::app::session::{Outcome, Subject};
@@ -82,8 +82,13 @@ impl Detail {
     fn of(outcome: &Arc<Outcome>, index: usize, model: &Model, style: &Style) -> Option<Self> {
         let (analysis, machine) = (outcome.analysis.as_ref().ok()?, &outcome.suite.machine);
         let (mutant, fate) = (analysis.mutant(index), analysis.fate(index));
-        let (scene, marks) =
-            Scene::of_difference(mutant.difference(machine, &model.diagram), style);
+        let mut drawn = Arc::clone(&model.diagram);
+        if drawn.is_layered() {
+            // Laid out before the change, so that the drawing stands still from mutant to mutant.
+            drawn = Arc::new(model.diagram.flatten().ok()?.diagram.into_owned());
+            place(&mut drawn, style);
+        }
+        let (scene, marks) = Scene::of_difference(mutant.difference(machine, &drawn), style);
         Some(Self {
             index,
             outcome: Arc::clone(outcome),

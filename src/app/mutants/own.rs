@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use egui::{Frame, Grid, ScrollArea, Ui};
+use itertools::Itertools;
 
 use super::look;
 use crate::app::action::Shell;
@@ -31,12 +32,12 @@ impl OwnPane {
     /// A file that is listed already is read again.
     pub fn add(&mut self, files: Vec<PathBuf>) {
         let files = self.files.drain(..).chain(files);
-        *self = Self { files: itertools::Itertools::unique(files).collect(), ..Self::default() };
+        *self = Self { files: files.unique().collect(), ..Self::default() };
     }
 
     pub fn ui(&mut self, ui: &mut Ui, subject: &Subject, shell: &mut Shell) {
         let Some(suite) = subject.suite().filter(|_| !self.files.is_empty()) else {
-            let advice = "Give faulty models as files, and see which of them these tests find.";
+            let advice = "See which of your faulty models these tests find.";
             return widgets::placeholder(ui, icons::FILES, "Your own mutants", advice, |ui| {
                 shell.primary_button(ui, Command::AddOwnMutants);
             });

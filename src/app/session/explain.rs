@@ -17,6 +17,7 @@ use crate::core::identifiers::{Identifiers, Search};
 use crate::core::ids::{InputId, StateId};
 use crate::core::machine::Machine;
 use crate::core::notation::Separator;
+use crate::core::state_cover::StateCover;
 use crate::core::words::grouped;
 
 /// Rows, or sequences in a row, past this many are only counted.
@@ -291,6 +292,11 @@ impl Sheet<'_> {
     }
 
     fn play(&mut self, from: Option<StateId>, word: &[InputId]) {
+        // The top layer cannot name a state within another, so the way there is played too.
+        if let Some(state) = from.filter(|_| self.machine.is_flattened()) {
+            let way = StateCover::new(self.machine).sequence(state).unwrap_or_default();
+            return self.play(None, &[&way, word].concat());
+        }
         let from = from.map(|state| self.machine.vertices(state).to_vec());
         self.clicked = Some(Cue { from, inputs: self.machine.spell(word).collect() });
     }

@@ -15,7 +15,7 @@ pub use graph::EventGraph;
 use super::Symbol;
 use super::diagram::{Diagram, Kind, Point, State};
 use super::ids::{EdgeId, VertexId};
-use super::words::{counted, listed};
+use super::words::listed;
 
 pub const ENTRY: &str = "[";
 pub const EXIT: &str = "]";
@@ -57,12 +57,6 @@ impl Diagram {
     /// Adds an arc without a guard to an event graph.
     pub fn add_arc(&mut self, from: VertexId, to: VertexId) {
         self.add_transition(from, Symbol::new(), Symbol::new(), to);
-    }
-
-    /// `5 events, 14 arcs`
-    pub fn describe_graph_size(&self) -> String {
-        let events = self.vertices().filter(|&vertex| !self.is_bracket(vertex)).count();
-        format!("{}, {}", counted(events, "event"), counted(self.transitions.len(), "arc"))
     }
 
     /// The arcs of an event graph that have a guard.

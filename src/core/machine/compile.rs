@@ -63,6 +63,7 @@ impl Machine {
     /// acceptor without outputs may be nondeterministic: it is determinised.
     pub fn compile(diagram: &Diagram) -> Result<Self, CompileError> {
         let Flat { diagram: flat, origins } = diagram.flatten()?;
+        let flattened = diagram.is_layered();
         let on_top = |vertices: &[VertexId]| -> Vec<_> {
             vertices.iter().map(|vertex| origins[vertex.index()]).dedup().collect()
         };
@@ -72,12 +73,12 @@ impl Machine {
             let drawn =
                 |state| graph.members(state).iter().map(|&it| graph.drawn(it)).collect_vec();
             machine.vertices = machine.states().map(|state| on_top(&drawn(state))).collect();
-            return Ok(Self { derived: true, graph: Some(graph.into()), ..machine });
+            return Ok(Self { derived: true, flattened, graph: Some(graph.into()), ..machine });
         }
         match Self::of_flat(&flat) {
-            Ok(machine) if diagram.is_layered() => {
+            Ok(machine) if flattened => {
                 let vertices = machine.vertices.iter().map(|inner| on_top(inner)).collect();
-                Ok(Self { vertices, derived: true, ..machine })
+                Ok(Self { vertices, derived: true, flattened, ..machine })
             }
             Err(CompileError::Nondeterministic { vertices, reasons }) => {
                 Err(CompileError::Nondeterministic { vertices: on_top(&vertices), reasons })
@@ -176,6 +177,7 @@ impl Machine {
             table,
             drawn,
             derived: false,
+            flattened: false,
             graph: None,
         })
     }

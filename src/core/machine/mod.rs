@@ -85,6 +85,7 @@ pub struct Machine {
     drawn: FixedBitSet,
     /// Whether the states are not simply those drawn.
     derived: bool,
+    flattened: bool,
     graph: Option<Arc<EventGraph>>,
 }
 
@@ -97,6 +98,11 @@ impl Machine {
     /// The kind of the model that this was compiled from.
     pub fn drawn_kind(&self) -> Kind {
         if self.graph.is_some() { Kind::EventGraph } else { self.kind }
+    }
+
+    /// Whether the model has layers, so that [`Self::vertices`] does not tell all states apart.
+    pub fn is_flattened(&self) -> bool {
+        self.flattened
     }
 
     /// The flat event graph that this was compiled from, if any.

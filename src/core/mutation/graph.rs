@@ -270,7 +270,9 @@ impl GraphChange {
 /// The sets of vertices that a mutant has reached and the model has no state for. Their ids follow
 /// the model's.
 #[derive(Default)]
-pub(super) struct Subsets(RefCell<(Vec<Vec<EventId>>, FxHashMap<Vec<EventId>, StateId>)>);
+pub(super) struct Subsets(RefCell<(Vec<Subset>, FxHashMap<Subset, StateId>)>);
+
+type Subset = Vec<EventId>;
 
 impl Subsets {
     pub fn step(

@@ -169,8 +169,10 @@ impl Properties {
             ),
             Property::Guards => (diagram.guarded_arcs())
                 .map(|edge| {
-                    let text =
-                        format!("the guard on {} is not evaluated", diagram.describe_edge(edge));
+                    let text = format!(
+                        "{} has a guard, which is not evaluated",
+                        diagram.describe_edge(edge)
+                    );
                     Finding { text, vertices: Vec::new(), edges: vec![edge] }
                 })
                 .collect(),
