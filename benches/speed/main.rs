@@ -6,6 +6,8 @@ mod events;
 mod executing;
 mod formats;
 mod judging;
+#[cfg(feature = "gui")]
+mod window;
 
 use std::hint::black_box;
 use std::path::PathBuf;
@@ -25,6 +27,8 @@ const GROUPS: &[(&str, fn())] = &[
     ("hard", judging::hard),
     ("reduce", judging::reduce),
     ("formats", formats::run),
+    #[cfg(feature = "gui")]
+    ("window", window::run),
 ];
 
 fn main() {
