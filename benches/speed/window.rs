@@ -43,8 +43,14 @@ impl Window {
     fn frame(&mut self, events: impl Into<Vec<Event>>) {
         self.time += 1.0 / 60.0;
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1360.0, 860.0)));
-        let input = RawInput { screen_rect, time: Some(self.time), events: events.into(), ..RawInput::default() };
-        let mut output = self.ctx.run_ui(input, |ui| self.app.ui(ui, &mut eframe::Frame::_new_kittest()));
+        let input = RawInput {
+            screen_rect,
+            time: Some(self.time),
+            events: events.into(),
+            ..RawInput::default()
+        };
+        let mut output =
+            self.ctx.run_ui(input, |ui| self.app.ui(ui, &mut eframe::Frame::_new_kittest()));
         output.textures_delta.clear();
         std::hint::black_box(self.ctx.tessellate(output.shapes, output.pixels_per_point));
     }
@@ -59,13 +65,24 @@ impl Window {
     }
 
     fn key(&mut self, modifiers: Modifiers, key: Key) {
-        self.frame([true, false].map(|pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers }));
+        self.frame([true, false].map(|pressed| Event::Key {
+            key,
+            physical_key: None,
+            pressed,
+            repeat: false,
+            modifiers,
+        }));
         self.settle();
     }
 
     /// A frame of dragging to and fro with `button`, from the middle of the canvas.
     fn drag(&mut self, button: PointerButton, from: Pos2) -> Duration {
-        let press = |pressed| Event::PointerButton { pos: from, button, pressed, modifiers: Modifiers::NONE };
+        let press = |pressed| Event::PointerButton {
+            pos: from,
+            button,
+            pressed,
+            modifiers: Modifiers::NONE,
+        };
         self.frame([Event::PointerMoved(from)]);
         self.frame([press(true)]);
         let mut angles = (0..).map(|step| step as f32 / 10.0);
@@ -80,7 +97,8 @@ impl Window {
     }
 
     fn scroll(&mut self, at: Pos2) -> Duration {
-        let (unit, phase, modifiers) = (egui::MouseWheelUnit::Point, egui::TouchPhase::Move, Modifiers::NONE);
+        let (unit, phase, modifiers) =
+            (egui::MouseWheelUnit::Point, egui::TouchPhase::Move, Modifiers::NONE);
         let wheel = Event::MouseWheel { unit, delta: vec2(0.0, -900.0), phase, modifiers };
         median(FRAMES, || self.frame([Event::PointerMoved(at), wheel.clone()]))
     }
@@ -104,7 +122,10 @@ fn canvas_rows(name: &str, window: &mut Window, state: &str) {
     let at = window.find(state);
     row(&format!("{name}: panning, close up"), window.drag(PointerButton::Middle, MIDDLE));
     let before = window.app.document().cloned();
-    row(&format!("{name}: dragging a state"), window.drag(PointerButton::Primary, at + vec2(3.0, 3.0)));
+    row(
+        &format!("{name}: dragging a state"),
+        window.drag(PointerButton::Primary, at + vec2(3.0, 3.0)),
+    );
     window.key(Modifiers::NONE, Key::ArrowRight);
     assert_ne!(window.app.document().cloned(), before, "a state was held");
 
@@ -122,8 +143,13 @@ pub fn run() {
     let mut window = Window::of(RandomModel::mealy(1000, 5, 5).draw(&mut rng).into());
     canvas_rows("1,000 states, 5,000 transitions", &mut window, "s500");
 
-    let tests = (0..1_000_000).map(|_| Test::new((0..8).map(|_| [arcstr::literal!("a"), arcstr::literal!("b")][rng.usize(..2)].clone())));
-    let session = Session { name: "Many".into(), tests: Vec::from_iter(tests).into(), ..Session::default() };
+    let tests = (0..1_000_000).map(|_| {
+        Test::new(
+            (0..8).map(|_| [arcstr::literal!("a"), arcstr::literal!("b")][rng.usize(..2)].clone()),
+        )
+    });
+    let session =
+        Session { name: "Many".into(), tests: Vec::from_iter(tests).into(), ..Session::default() };
     let mut window = Window::of(Document { sessions: vec![session], ..four().into() });
     window.key(Modifiers::COMMAND, Key::PageDown);
     row("1,000,000 test rows: scrolling", window.scroll(pos2(1000.0, 300.0)));

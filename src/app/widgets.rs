@@ -166,9 +166,21 @@ pub fn share_bar(ui: &mut Ui, width: f32, shares: &[(Tone, usize)]) {
     }
 }
 
-/// Gives the keyboard to the field `id`, with its `text` selected or the cursor after it.
-pub fn focus_text(ctx: &egui::Context, id: egui::Id, text: &str, selects: bool) {
+/// Gives the keyboard to the field `id`, with its `text` selected or the cursor after it. A field
+/// in a new area or dialog loses it in its first frame, so this asks until `has_focus` is set.
+pub fn focus_text(
+    ctx: &egui::Context,
+    id: egui::Id,
+    text: &str,
+    selects: bool,
+    has_focus: &mut bool,
+) {
     use egui::text::{CCursor, CCursorRange};
+    *has_focus |= ctx.memory(|memory| memory.has_focus(id));
+    if *has_focus {
+        return;
+    }
+    ctx.request_repaint();
     let mut state = egui::TextEdit::load_state(ctx, id).unwrap_or_default();
     let end = CCursor::new(text.chars().count());
     let start = if selects { CCursor::new(0) } else { end };

@@ -126,7 +126,7 @@ impl Canvas {
             };
             let rect = camera.screen_from_canvas() * rect;
             widgets::describe(
-                &ui.interact(rect, self.response.id.with(index), Sense::hover()),
+                &ui.interact(rect, self.response.id.with(("part", index)), Sense::hover()),
                 &name,
             );
         }

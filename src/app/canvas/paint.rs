@@ -20,6 +20,9 @@ const SMALLEST_TEXT: f32 = 4.5;
 /// With more arcs in view, unmarked ones are hairlines without labels.
 const MOST_DETAILED_ARCS: usize = 900;
 const MOST_NAMED_STATES: usize = 1500;
+/// Names under this size on screen are repeated beside their states, if those are few enough.
+const SMALLEST_NAME: f32 = 6.0;
+const MOST_TAGGED_STATES: usize = 130;
 /// With more marked transitions in view, their badges would hide the drawing.
 const MOST_EDGE_BADGES: usize = 60;
 const DIMMED: f32 = 0.22;
@@ -122,10 +125,17 @@ impl Brush<'_> {
         prominent.iter().for_each(|arc| self.prominent_label(scene, arc, emphasis, has_badges));
         for &(vertex, state) in &states {
             let rect = self.screen_from_canvas * state.rect;
+            if states.len() <= MOST_TAGGED_STATES
+                && state.name.font_size * self.zoom() < SMALLEST_NAME
+            {
+                self.name_tag(rect, state, opacity(beside_prominent.contains(&vertex)).max(0.4));
+            }
             if let Some(mark) =
                 emphasis.marks.vertices.get(&vertex).filter(|_| rect.height() > 14.0)
             {
-                self.badge(rect.center_bottom() - vec2(0.0, 2.0), Align2::CENTER_CENTER, mark);
+                // On its shoulder, as loops and captions take the top and the bottom.
+                let shoulder = rect.right_top() + vec2(-0.2, 0.1) * rect.height();
+                self.badge(shoulder, Align2::LEFT_CENTER, mark);
             }
         }
     }
@@ -307,6 +317,23 @@ impl Brush<'_> {
             state.output.iter().for_each(|line| self.text(line, faded(self.palette.text)));
             state.caption.iter().for_each(|line| self.text(line, faded(self.palette.quiet)));
         }
+    }
+
+    /// A state's name beside it, where it is too small to hold a readable one.
+    fn name_tag(&self, rect: Rect, state: &StateShape, opacity: f32) {
+        let colour = self.palette.text.gamma_multiply(opacity);
+        let galley = self.painter.layout_no_wrap(
+            state.name.text.to_string(),
+            FontId::new(11.0, fonts::strong()),
+            colour,
+        );
+        let tag = Align2::LEFT_TOP.anchor_size(rect.center() + rect.size() * 0.42, galley.size());
+        self.painter.rect_filled(
+            tag.expand2(vec2(2.0, 0.0)),
+            3,
+            self.palette.canvas.gamma_multiply(0.9),
+        );
+        self.painter.galley(tag.min, galley, colour);
     }
 
     fn capsule(&self, rect: Rect, fill: Color32, stroke: Stroke) {

@@ -39,9 +39,7 @@ impl ExpressionDialog {
         ui.heading("Event graph from a regular expression");
         ui.add_space(4.0);
         let (id, was_shown) = (Id::new("expression"), self.has_focus);
-        if !ui.is_sizing_pass() && !std::mem::replace(&mut self.has_focus, true) {
-            widgets::focus_text(ui, id, &self.text, false);
-        }
+        widgets::focus_text(ui, id, &self.text, false, &mut self.has_focus);
         let field = TextEdit::multiline(&mut self.text).id(id).font(egui::TextStyle::Monospace);
         let field = field.return_key(KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter));
         let field = field.desired_rows(2).desired_width(f32::INFINITY).margin(7).hint_text(EXAMPLE);

@@ -67,10 +67,7 @@ impl Prompt {
         ui.add_space(4.0);
         self.symbol_choice_ui(ui);
         let id = Id::new("prompt text");
-        let was_shown = self.has_focus;
-        if !ui.is_sizing_pass() && !std::mem::replace(&mut self.has_focus, true) {
-            widgets::focus_text(ui, id, &self.text, true);
-        }
+        widgets::focus_text(ui, id, &self.text, true, &mut self.has_focus);
         let field = widgets::text_field(&mut self.text).id(id).desired_width(f32::INFINITY);
         widgets::named(ui.add(field), self.title);
         if let Some(caution) = self.caution() {
@@ -82,7 +79,7 @@ impl Prompt {
             ui.weak(format!("A new name makes a new layer. To share one: {}.", listed(layers, 12)));
         }
         let is_valid = self.is_valid();
-        let is_entered = was_shown && is_entered(ui);
+        let is_entered = self.has_focus && is_entered(ui);
         footer(ui, |ui| {
             if ui.add_enabled(is_valid, widgets::primary(ui, None, "OK")).clicked()
                 || (is_entered && is_valid)

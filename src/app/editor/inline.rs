@@ -127,10 +127,8 @@ impl Inline {
         shell: &mut Shell,
     ) -> bool {
         let id = Id::new("inline editor");
-        let is_new = !std::mem::replace(&mut self.has_focus, true);
-        if is_new {
-            widgets::focus_text(ui, id.with(0), &self.fields[0].1, true);
-        }
+        widgets::focus_text(ui, id.with(0), &self.fields[0].1, true, &mut self.has_focus);
+        let is_new = !self.has_focus;
         let area = Area::new(id).order(Order::Foreground).fade_in(false).constrain_to(viewport);
         let area =
             area.pivot(Align2::CENTER_CENTER).fixed_pos(camera.screen_from_canvas() * self.at);

@@ -236,10 +236,8 @@ impl TableView {
         let old = self.text_at(table, place);
         let Some((text, has_focus)) = &mut self.draft else { return };
         let id = Id::new("table cell");
-        if !std::mem::replace(has_focus, true) {
-            // Typing over a cell has already replaced its text, so nothing is selected.
-            widgets::focus_text(ui, id, text, *text == old);
-        }
+        // Typing over a cell has already replaced its text, so nothing is selected.
+        widgets::focus_text(ui, id, text, *text == old, has_focus);
         let field = widgets::text_field(text)
             .id(id)
             .font(FontId::proportional(shell.preferences.table_text_size));

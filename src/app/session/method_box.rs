@@ -145,7 +145,13 @@ impl MethodBox {
         let mut chosen = None;
         for (title, sources) in groups {
             ui.add_space(3.0);
-            widgets::caption(ui, title);
+            let caption = widgets::caption(ui, title);
+            if let Some(folder) = methods_folder().filter(|_| sources.contains(&Source::File)) {
+                caption.on_hover_text(format!(
+                    "A program or .jar in {} is listed here.",
+                    folder.display()
+                ));
+            }
             for source in sources {
                 if ui
                     .selectable_label(source == *current, source.title())

@@ -326,14 +326,12 @@ impl TestTable {
     ) {
         let Some(draft) = &mut self.draft else { return };
         let id = Id::new("test being edited");
-        if !std::mem::replace(&mut draft.has_focus, true) {
-            widgets::focus_text(ui, id, &draft.text, false);
-        }
+        widgets::focus_text(ui, id, &draft.text, false, &mut draft.has_focus);
         let response = widgets::named(
             ui.place(rect, widgets::text_field(&mut draft.text).id(id).font(font)),
             "Test text",
         );
-        if response.has_focus() {
+        if !draft.has_focus || ui.memory(|memory| memory.has_focus(response.id)) {
             return;
         }
         let row = draft.row;

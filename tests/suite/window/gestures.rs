@@ -210,3 +210,16 @@ fn an_idle_window_asks_for_no_frames() {
         );
     }
 }
+
+#[test]
+fn a_folded_label_shows_in_full_under_the_pointer() {
+    let mut diagram = three_states();
+    for input in ["c", "d", "e", "f", "g"] {
+        diagram.add_transition(VertexId(0), input, "0", VertexId(1));
+    }
+    let mut window = Window::showing(diagram);
+    assert!(!window.shows("g / 0"));
+    window.event(Event::PointerMoved(window.centre("a / 0 from p to q")));
+    (0..3).for_each(|_| window.settle());
+    window.expect("g / 0");
+}
