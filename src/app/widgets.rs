@@ -175,19 +175,24 @@ pub fn focus_text(
     selects: bool,
     has_focus: &mut bool,
 ) {
-    use egui::text::{CCursor, CCursorRange};
     *has_focus |= ctx.memory(|memory| memory.has_focus(id));
     if *has_focus {
         return;
     }
+    place_cursor(ctx, id, text, selects);
+    ctx.memory_mut(|memory| memory.request_focus(id));
     ctx.request_repaint();
+}
+
+/// Puts the cursor of the field `id` after its `text`, and perhaps selects that.
+pub fn place_cursor(ctx: &egui::Context, id: egui::Id, text: &str, selects: bool) {
+    use egui::text::{CCursor, CCursorRange};
     let mut state = egui::TextEdit::load_state(ctx, id).unwrap_or_default();
     let end = CCursor::new(text.chars().count());
     let start = if selects { CCursor::new(0) } else { end };
     state.cursor.set_char_range(Some(CCursorRange::two(start, end)));
     state.clear_undoer();
     state.store(ctx, id);
-    ctx.memory_mut(|memory| memory.request_focus(id));
 }
 
 /// A one-line text field of the same height as a button.

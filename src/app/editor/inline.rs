@@ -164,7 +164,14 @@ impl Inline {
                 let width = (text.chars().count() as f32 * 8.0 + 24.0).clamp(78.0, 320.0);
                 widgets::text_field(text).desired_width(width).min_size(egui::vec2(width, 0.0))
             };
-            widgets::named(ui.add(field.id(id.with(index)).hint_text(name.to_lowercase())), name);
+            let field = widgets::named(
+                ui.add(field.id(id.with(index)).hint_text(name.to_lowercase())),
+                name,
+            );
+            if field.gained_focus() && !ui.input(|input| input.pointer.any_down()) {
+                // Reached with Tab, so typing replaces it.
+                widgets::place_cursor(ui, field.id, text, true);
+            }
         }
         widgets::icon_button(ui, icons::CHECK, "Done").clicked()
     }

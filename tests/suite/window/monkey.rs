@@ -17,7 +17,7 @@ fn text_of(document: &Document) -> String {
 fn act(window: &mut Window, commands: &[Command], rng: &mut Rng) {
     let spot = |rng: &mut Rng| {
         let states: Vec<_> =
-            window.labels().into_iter().filter(|label| label.starts_with("State ")).collect();
+            window.labels().into_iter().filter(|label| label.starts_with("State s")).collect();
         let anywhere = pos2(rng.f32() * 1300.0, 150.0 + rng.f32() * 550.0);
         rng.choice(&states).filter(|_| rng.bool()).map_or(anywhere, |state| window.centre(state))
     };
