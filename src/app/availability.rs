@@ -2,6 +2,7 @@
 
 use super::App;
 use super::command::Command;
+use super::session::Pane;
 use super::workspace::{Tab, Workspace};
 use crate::core::diagram::Kind;
 use crate::core::edit::Selection;
@@ -133,6 +134,7 @@ impl Workspace {
                 is_ready().and(need(!diagram.transitions.is_empty(), "Draw a transition first"))
             }
 
+            C::ShowPane(Pane::Concrete) if !diagram.has_calls() => Err("No transition has calls"),
             C::RenameSession
             | C::DeleteSession
             | C::CountTests
@@ -206,6 +208,7 @@ impl Workspace {
             C::ToggleLoops => self.lens.hides_loops,
             C::ToggleSinks => self.lens.hides_sinks,
             C::ToggleTable => editor.table.is_some(),
+            C::ToggleActions => editor.actions.is_some(),
             C::ToggleSimulator => editor.simulator.is_some(),
             _ => return None,
         })

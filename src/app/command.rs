@@ -142,6 +142,7 @@ commands! {
     ToggleFolding,
     ToggleSnap,
     ToggleTable,
+    ToggleActions,
     ToggleSimulator,
     StepForward,
     StepBack,
@@ -309,6 +310,7 @@ impl Command {
             Self::ToggleFolding => spec("Fold Long Labels", "Shows a few lines of each label, and the rest under the pointer"),
             Self::ToggleSnap => spec("Snap to Grid", "States that are added or moved land on the grid").key(BARE, Key::G),
             Self::ToggleTable => spec("Table", "The transition table, in step with the diagram").icon(icons::TABLE).key(CTRL_SHIFT, Key::T),
+            Self::ToggleActions => spec("Actions", "The calls on transitions, with their variables and expected results").icon(icons::FUNCTION).key(CTRL_SHIFT, Key::A),
             Self::ToggleSimulator => spec("Simulate", "Press inputs and watch the machine answer").icon(icons::PLAY_CIRCLE).key(CTRL_SHIFT, Key::R),
             Self::StepForward => spec("Step Forward", "In the simulator, or along the selected test").key(BARE, Key::Period),
             Self::StepBack => spec("Step Back", "In the simulator, or along the selected test").key(BARE, Key::Comma),
@@ -334,9 +336,11 @@ impl Command {
             Self::ExportRunnable(_) => "Export as Code: ",
             Self::SetUndefined(_) => "Undefined Inputs: ",
             Self::Arrange(_) | Self::ArrangeByForces => "Layout: ",
-            Self::ShowPane(_) | Self::ShowEditor | Self::ToggleTable | Self::ToggleLogger => {
-                "Show: "
-            }
+            Self::ShowPane(_)
+            | Self::ShowEditor
+            | Self::ToggleTable
+            | Self::ToggleActions
+            | Self::ToggleLogger => "Show: ",
             _ => "",
         };
         format!("{context}{}", self.spec().label)

@@ -37,4 +37,5 @@ pub const EXAMPLES: &[Example] = &[
         "Web shop",
         "An event graph in layers, with positive and negative tests"
     ),
+    example!("atm.mbug", "Cash machine", "Actions with data, and tests of every pair of values"),
 ];

@@ -321,7 +321,14 @@ impl Workspace {
         };
         let is_up_to_date = self.is_up_to_date();
         if self.tab == Tab::Editor {
-            return self.editor.ui(ui, &model, &scene, is_up_to_date, shell);
+            return self.editor.ui(
+                ui,
+                self.history.document(),
+                &model,
+                &scene,
+                is_up_to_date,
+                shell,
+            );
         }
         let session = self.history.document().sessions.get(self.session);
         let Some((session, view)) =
@@ -329,7 +336,8 @@ impl Workspace {
         else {
             return super::mutants::no_session_ui(ui, shell);
         };
-        let subject = Subject { index: self.session, session, model: &model, scene: &scene };
+        let data = &self.history.document().data;
+        let subject = Subject { index: self.session, session, data, model: &model, scene: &scene };
         view.refresh(&subject, shell);
         ui.push_id(&session.name, |ui| match self.tab {
             Tab::Mutants => view.mutants_ui(ui, &subject, shell),

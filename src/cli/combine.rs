@@ -1,7 +1,6 @@
 //! `mealybug combine`
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::Args;
 use itertools::Itertools;
@@ -11,7 +10,7 @@ use super::context::{Context, ModelAndSuite, warn};
 use super::generate::parse_effort;
 use super::{Failure, Outcome, Verdict};
 use crate::core::combine::{Combination, Model, Request};
-use crate::core::data::{Concrete, Plan};
+use crate::core::data::Concrete;
 use crate::core::document::{Document, Test};
 use crate::core::machine::Machine;
 use crate::core::monitor::Monitor;
@@ -80,13 +79,9 @@ impl Choices {
         machine: &Machine,
         tests: &[Test],
     ) -> Result<Concrete, Failure> {
-        let plan = Arc::new(Plan::new(&document.data, &document.diagram));
-        if plan.problems.len() > 1 {
-            return Err(plan.problems.values().join("\n       ").into());
-        }
         let request = self.request(document.data.order.into());
         let model = (&*document.diagram, machine);
-        let concrete = Concrete::new(plan, model, tests, &request, &Monitor::default())?;
+        let concrete = Concrete::new(&document.data, model, tests, &request, &Monitor::default())?;
         concrete.notes.iter().for_each(|note| tracing::warn!("{note}"));
         Ok(concrete)
     }

@@ -110,6 +110,10 @@ impl Workspace {
             }
             Command::ToggleTable if may_close && editor.table.is_some() => editor.table = None,
             Command::ToggleTable => drop(editor.table.get_or_insert_with(TableView::default)),
+            Command::ToggleActions if may_close && editor.actions.is_some() => {
+                editor.actions = None
+            }
+            Command::ToggleActions => drop(editor.actions.get_or_insert_default()),
             Command::ToggleSimulator if may_close && editor.simulator.is_some() => {
                 editor.simulator = None
             }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::documents::file_name;
 use crate::app::action::{Action, Shell};
 use crate::app::command::Command;
-use crate::app::dialogs::{Chooser, Dialog, Offer, Prompt, Question};
+use crate::app::dialogs::{Chooser, Dialog, Offer, PathPicker, Prompt, Question};
 use crate::app::session::Source;
 use crate::app::theme::Tone;
 use crate::app::workspace::{Tab, Workspace};
@@ -234,6 +234,10 @@ impl Workspace {
         };
         let options = view.options(session);
         match source {
+            Source::Method(Method::Paths) => {
+                let picker = PathPicker::new(name, machine, options);
+                shell.emit(Action::Ask(Dialog::Paths(Box::new(picker))));
+            }
             Source::Method(method) => shell
                 .start(format!("Generating with {}", method.title()), move |monitor| {
                     load_generated(name, machine, method, &options, monitor)

@@ -194,7 +194,13 @@ fn view_ui(ui: &mut Ui, shell: &mut Shell) {
     groups(
         ui,
         shell,
-        &[&[C::ToggleTable, C::ToggleSimulator, C::ToggleLogger, C::TogglePresentation]],
+        &[&[
+            C::ToggleTable,
+            C::ToggleActions,
+            C::ToggleSimulator,
+            C::ToggleLogger,
+            C::TogglePresentation,
+        ]],
     );
     submenu(ui, "Theme", |ui| shell.menu_items(ui, THEMES.map(C::SetTheme)));
     ui.separator();

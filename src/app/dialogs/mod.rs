@@ -3,6 +3,7 @@
 mod chooser;
 mod expression;
 mod palette;
+mod paths;
 mod preview;
 mod prompt;
 mod question;
@@ -13,6 +14,7 @@ use egui::{Frame, Id, Modal, Ui};
 pub use self::chooser::{Chooser, Offer};
 use self::expression::ExpressionDialog;
 pub use self::palette::Palette;
+pub use self::paths::PathPicker;
 pub use self::preview::Preview;
 pub use self::prompt::Prompt;
 pub use self::question::Question;
@@ -26,6 +28,7 @@ pub enum Dialog {
     Preview(Box<Preview>),
     Chooser(Box<Chooser>),
     Expression(Box<ExpressionDialog>),
+    Paths(Box<PathPicker>),
     Shortcuts,
 }
 
@@ -40,6 +43,7 @@ impl Dialog {
             Self::Expression(dialog) => {
                 modal(ui, "expression dialog", 760.0, |ui| dialog.ui(ui, shell))
             }
+            Self::Paths(picker) => modal(ui, "paths", 680.0, |ui| picker.ui(ui, shell)),
             Self::Shortcuts => modal(ui, "shortcuts", 1100.0, |ui| shortcuts::ui(ui, shell)),
             Self::Chooser(chooser) => chooser.ui(ui, shell),
         }

@@ -1,5 +1,6 @@
 //! The Editor tab: the canvas, and the panels that open beside it.
 
+mod actions;
 mod context_menu;
 mod findings;
 mod gesture;
@@ -15,18 +16,20 @@ use egui::{
     Align2, CentralPanel, FontId, Key, Margin, Modifiers, Panel, Pos2, Rect, Ui, Vec2, vec2,
 };
 
+use self::actions::ActionsPanel;
 use self::findings::Findings;
 use self::gesture::{GRID, Gesture, move_parts, snapped};
 use self::inline::Inline;
 pub use self::layers::Layers;
 pub use self::table::TableView;
 use super::action::Shell;
-use super::canvas::{Brush, Camera, Canvas, Emphasis, Marks, Scene};
+use super::canvas::{Brush, Camera, Canvas, Emphasis, Scene};
 use super::command::Command;
 use super::model::Model;
 use super::player::Player;
 use super::widgets;
 use crate::core::diagram::{ArcId, Diagram, Kind, Transition};
+use crate::core::document::Document;
 use crate::core::edit::{Edit, Selection};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,6 +53,7 @@ pub struct Editor {
     pub findings: Findings,
     pub layers: Layers,
     pub table: Option<TableView>,
+    pub actions: Option<ActionsPanel>,
     pub simulator: Option<Player>,
     gesture: Option<Gesture>,
     inline: Option<Inline>,
@@ -152,6 +156,7 @@ impl Editor {
     pub fn ui(
         &mut self,
         ui: &mut Ui,
+        document: &Document,
         model: &Arc<Model>,
         scene: &Scene,
         is_up_to_date: bool,
@@ -169,6 +174,12 @@ impl Editor {
         if !self.findings.chosen.is_empty() {
             let panel = Panel::right(ui.id().with("findings")).default_size(300.0).min_size(240.0);
             panel.frame(padded).show(ui, |ui| self.findings.ui(ui, model, shell));
+        }
+        if let Some(actions) = &mut self.actions {
+            let panel = Panel::right(ui.id().with("actions")).default_size(430.0).min_size(340.0);
+            panel.frame(padded).show(ui, |ui| {
+                actions.ui(ui, document, (&document.diagram, &mut self.selection), shell);
+            });
         }
         if let Some(player) = &mut self.simulator {
             player.update(ui, shell.jobs, model);
@@ -220,8 +231,8 @@ impl Editor {
             paint_grid(&brush);
         }
         let simulated = self.simulator.as_ref().map(Player::marks);
-        let none = Marks::default();
-        let marks = simulated.as_ref().or(self.findings.marks()).unwrap_or(&none);
+        let calls = self.actions.as_ref().map(|it| it.marks(&scene.diagram)).unwrap_or_default();
+        let marks = simulated.as_ref().or(self.findings.marks()).unwrap_or(&calls);
         brush.scene(shown, &Emphasis { marks, selection: &self.selection });
         let is_idle =
             self.gesture.is_none() && self.inline.is_none() && !response.context_menu_opened();

@@ -20,6 +20,7 @@ pub fn ui(ui: &mut Ui, diagram: &Diagram, shell: &mut Shell) {
         widgets::right_aligned(ui, |ui| {
             shell.toggle(ui, Command::ToggleSimulator);
             if diagram.kind != Kind::EventGraph {
+                shell.toggle(ui, Command::ToggleActions);
                 shell.toggle(ui, Command::ToggleTable);
             }
             shell.toggle(ui, Command::HighlightProblems);

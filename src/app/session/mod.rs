@@ -1,6 +1,7 @@
 //! A test session's tab: the diagram, the table of tests, and what has been learnt about them.
 
 mod compare;
+mod concrete;
 mod controls;
 mod coverage;
 mod execution;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use egui::{CentralPanel, Margin, Panel, Ui};
 
 use self::compare::ComparePane;
+use self::concrete::ConcretePane;
 pub use self::controls::score_ui;
 use self::coverage::CoveragePane;
 use self::execution::ExecutionPane;
@@ -34,6 +36,7 @@ use super::mutants::MutantsView;
 use super::player::Player;
 use super::theme::Tone;
 use super::widgets::{self, icons};
+use crate::core::data::Data;
 use crate::core::diagram::Kind;
 use crate::core::document::{Session, Test};
 use crate::core::edit::{Edit, SessionEdit};
@@ -57,6 +60,7 @@ pub enum Pane {
     Explain,
     TestTree,
     Compare,
+    Concrete,
 }
 
 impl Pane {
@@ -68,6 +72,7 @@ impl Pane {
         Self::Explain,
         Self::TestTree,
         Self::Compare,
+        Self::Concrete,
     ];
 
     pub fn title(self) -> &'static str {
@@ -79,6 +84,7 @@ impl Pane {
             Self::Explain => "Explain",
             Self::TestTree => "Test Tree",
             Self::Compare => "Compare Methods",
+            Self::Concrete => "Concrete Tests",
         }
     }
 
@@ -93,6 +99,7 @@ impl Pane {
             Self::Explain => "The covers, identifiers and sequences that methods are built from",
             Self::TestTree => "The active tests as a tree of their prefixes",
             Self::Compare => "What each method costs and guarantees on this model",
+            Self::Concrete => "The active tests with values for the variables of their calls",
         }
     }
 }
@@ -101,6 +108,7 @@ impl Pane {
 pub struct Subject<'a> {
     pub index: usize,
     pub session: &'a Session,
+    pub data: &'a Arc<Data>,
     pub model: &'a Arc<Model>,
     pub scene: &'a Scene,
 }
@@ -191,6 +199,7 @@ pub struct SessionView {
     explain: ExplainPane,
     tree: TreePane,
     compare: ComparePane,
+    concrete: ConcretePane,
 }
 
 impl SessionView {
@@ -214,6 +223,7 @@ impl SessionView {
             explain: ExplainPane::default(),
             tree: TreePane::default(),
             compare: ComparePane::default(),
+            concrete: ConcretePane::default(),
         }
     }
 
@@ -335,8 +345,10 @@ impl SessionView {
         Panel::top("panes").frame(frame).show(ui, |ui| {
             ui.horizontal_wrapped(|ui| {
                 ui.spacing_mut().item_spacing.x = 2.0;
+                let has_calls = self.pane == Pane::Concrete || subject.model.diagram.has_calls();
                 Pane::OFFERED
                     .into_iter()
+                    .filter(|&pane| pane != Pane::Concrete || has_calls)
                     .for_each(|pane| drop(shell.toggle(ui, Command::ShowPane(pane))));
             });
         });
@@ -374,6 +386,7 @@ impl SessionView {
             }
             Pane::TestTree => self.tree.ui(ui, &suite, self.table.cursor(), shell),
             Pane::Compare => self.compare.ui(ui, &suite, options, subject, shell),
+            Pane::Concrete => self.concrete.ui(ui, &suite, subject, shell),
             Pane::Explain => {
                 let height = ui.available_height();
                 let panel = Panel::bottom("explanation")

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::path::{Path, Tracer};
-use super::{ConcreteTest, Plan, Problem};
+use super::{ConcreteTest, Data, Plan, Problem};
 use crate::core::Symbol;
 use crate::core::combine::{self, Combination, CombineError, Request, Row};
 use crate::core::diagram::Diagram;
@@ -19,8 +19,8 @@ use crate::core::words::{counted, listed};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ConcreteError {
-    #[error(transparent)]
-    Problem(#[from] Problem),
+    #[error("{}", listed(.0, 5))]
+    Problems(Vec<Problem>),
     #[error("in test {0}, {1}")]
     InTest(usize, String),
     #[error("the concrete tests are {0}")]
@@ -34,7 +34,7 @@ pub enum ConcreteError {
 /// A session's active tests, each with every row of values that it needs.
 #[derive(Clone, Debug)]
 pub struct Concrete {
-    pub plan: Arc<Plan>,
+    pub plan: Plan,
     /// Those of one abstract test stand together.
     pub tests: Vec<ConcreteTest>,
     /// Combinations on some test that the constraints rule out.
@@ -58,14 +58,15 @@ pub struct Finding {
 impl Concrete {
     /// `request` gives the order, seed and effort. `machine` was compiled from `diagram`.
     pub fn new(
-        plan: Arc<Plan>,
+        data: &Data,
         (diagram, machine): (&Diagram, &Machine),
         tests: &[Test],
         request: &Request,
         monitor: &Monitor,
     ) -> Result<Self, ConcreteError> {
-        if let Some(problem) = plan.problems.values().next() {
-            return Err(problem.clone().into());
+        let plan = Plan::new(data, diagram);
+        if !plan.problems.is_empty() {
+            return Err(ConcreteError::Problems(plan.problems.into_values().collect()));
         }
         let flat = diagram.flatten()?;
         let mut tracer = Tracer::new(&plan, &flat.diagram, machine);
@@ -88,7 +89,8 @@ impl Concrete {
             let combined = plan.model.combine_among(columns, &request, monitor)?;
             if let Some(&index) = combined.rejected.first() {
                 let text = plan.model.describe(&request.fixed[index]).into();
-                return Err(Problem { text, cause: "this row breaks a constraint".into() }.into());
+                let cause = "this fixed row breaks a constraint".into();
+                return Err(ConcreteError::Problems(vec![Problem { text, cause }]));
             }
             unused.retain(|row| !request.fixed.contains(row));
             impossible.extend(combined.impossible);

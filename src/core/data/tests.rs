@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use fastrand::Rng;
 use itertools::Itertools;
 
@@ -49,9 +47,9 @@ fn shop() -> (Data, Diagram) {
 }
 
 fn concrete(data: &Data, diagram: &Diagram, tests: &str) -> Result<Concrete, ConcreteError> {
-    let (plan, machine) = (Plan::new(data, diagram), Machine::compile(diagram).unwrap());
+    let machine = Machine::compile(diagram).unwrap();
     let (request, monitor) = (Request::default(), Monitor::default());
-    Concrete::new(Arc::new(plan), (diagram, &machine), &suite(tests), &request, &monitor)
+    Concrete::new(data, (diagram, &machine), &suite(tests), &request, &monitor)
 }
 
 #[test]
@@ -128,7 +126,7 @@ fn mistakes_are_flagged_where_they_stand() {
         damage(&mut data);
         let plan = Plan::new(&data, &diagram);
         assert!(plan.problem(&site).is_some_and(|it| it.contains(cause)), "{:?}", plan.problems);
-        assert!(matches!(concrete(&data, &diagram, "ab"), Err(ConcreteError::Problem(_))));
+        assert!(matches!(concrete(&data, &diagram, "ab"), Err(ConcreteError::Problems(_))));
     }
     let (mut data, diagram) = shop();
     data.fixed_rows[0].push(("user".into(), "guest".into()));

@@ -2,10 +2,9 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use mealybug::core::combine::Request;
-use mealybug::core::data::{Concrete, Data, Plan, Variable};
+use mealybug::core::data::{Concrete, Data, Variable};
 use mealybug::core::ids::EdgeId;
 use mealybug::core::machine::Machine;
 use mealybug::core::monitor::Monitor;
@@ -94,11 +93,10 @@ fn check(framework: Framework, adapter: &str, run: fn(&Path) -> [usize; 2]) {
         variables: vec![Variable { name: "text".into(), values: AWKWARD.map(Into::into).into() }],
         ..Data::default()
     };
-    let (plan, machine) =
-        (Arc::new(Plan::new(&data, &diagram)), Machine::compile(&diagram).unwrap());
+    let machine = Machine::compile(&diagram).unwrap();
     let (request, monitor) = (Request::default(), Monitor::default());
     let concrete =
-        Concrete::new(plan, (&diagram, &machine), &suite("a"), &request, &monitor).unwrap();
+        Concrete::new(&data, (&diagram, &machine), &suite("a"), &request, &monitor).unwrap();
     let folder = tempfile::tempdir().unwrap();
     let exported =
         export_concrete(folder.path(), "my echo", framework, &machine, &concrete).unwrap();
