@@ -9,6 +9,7 @@ mod concrete;
 mod outcome;
 mod path;
 mod plan;
+mod rename;
 mod script;
 #[cfg(test)]
 mod tests;

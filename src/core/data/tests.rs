@@ -191,6 +191,23 @@ fn calls_follow_their_transitions() {
 }
 
 #[test]
+fn calls_follow_a_renamed_action_but_not_a_removed_one() {
+    let (data, diagram) = shop();
+    let mut document = Document { data: data.into(), ..diagram.into() };
+    let mut edit = |change: fn(&mut Data)| {
+        let mut data = Data::clone(&document.data);
+        change(&mut data);
+        document.apply(Edit::SetData("", data.into()));
+        Plan::new(&document.data, &document.diagram).problems.len()
+    };
+    assert_eq!(edit(|it| it.actions[0] = "Enter(name) -> greeting".into()), 0);
+    assert_eq!(edit(|it| it.procedures[0].signature = "Again(who)".into()), 0);
+    assert_eq!(edit(|it| drop(it.actions.remove(0))), 2);
+    assert_eq!(document.diagram.calls_of(EdgeId(0)), ["Again(user)"]);
+    assert_eq!(document.data.procedures[0].calls[1], "Enter(who)");
+}
+
+#[test]
 fn states_with_different_calls_are_not_merged() {
     let mut diagram = mealy(&[("p", "a", "0", "q"), ("q", "a", "0", "p")]);
     diagram.set_calls(EdgeId(1), &lines("Second"));

@@ -30,6 +30,7 @@ impl Edit {
                 | Self::Insert(..)
                 | Self::RemoveInput(_)
                 | Self::SetCells(_)
+                | Self::SetCalls(..)
                 | Self::Rearrange(_)
                 | Self::Replace(..)
                 | Self::Refine(..)

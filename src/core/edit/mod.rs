@@ -179,7 +179,7 @@ impl Document {
             Edit::Rearrange(diagram) => self.diagram = diagram,
             Edit::Replace(_, diagram) => self.replace_diagram(diagram),
             Edit::SetCalls(edge, calls) => self.drawing().set_calls(edge, &calls),
-            Edit::SetData(_, data) => self.data = data,
+            Edit::SetData(_, data) => self.set_data(data),
             Edit::Refine(vertex, layer) => self.drawing().refine(vertex, layer),
             Edit::InLayer(name, edit) => self.edit_layer(name, *edit),
             Edit::SaveLayout => {

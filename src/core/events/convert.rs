@@ -121,6 +121,9 @@ impl Conversion {
         } else if diagram.kind != Kind::EventGraph && model.guarded_arcs().next().is_some() {
             notes.push("A machine has no guards, so they are left out.".to_owned());
         }
+        if model.has_calls() && (!diagram.has_calls() || self == Self::FlattenEachOnce) {
+            notes.push("The calls of actions are not all kept.".to_owned());
+        }
         Ok(Converted { diagram, notes })
     }
 }

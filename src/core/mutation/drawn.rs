@@ -50,7 +50,7 @@ impl Mutant {
                 transitions.extend(like.map(|t| Transition { input: symbol(new).clone(), ..t }));
             }
             Change::Rewire(input, output, to) => {
-                transitions.retain(|t| !is_on(t, input));
+                diagram.retain_transitions(|_, t| !is_on(t, input));
                 let output = machine.shown(to).map_or(text(output), |_| Symbol::new());
                 diagram.add_transition(vertex, symbol(input), output, VertexId(to.0));
             }

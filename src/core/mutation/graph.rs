@@ -220,7 +220,7 @@ impl GraphChange {
                 true => flat.states[to.index()].is_final,
                 false => to == graph.drawn(old),
             };
-            flat.transitions.retain(|arc| arc.from != vertex || !is_old(arc.to));
+            flat.retain_transitions(|_, arc| arc.from != vertex || !is_old(arc.to));
         };
         match self.fault {
             Fault::AddArc(new) => flat.add_arc(vertex, graph.drawn(new)),

@@ -1,8 +1,10 @@
 //! The calls of the selected transitions, and the actions and procedures that they may call.
 
-use egui::{Button, Frame, Ui};
+use egui::{Frame, Ui};
 
-use super::fields::{Dragged, Field, Fields, Lines, SLOT, handle, problem_ui, remove_button};
+use super::fields::{
+    Dragged, Field, Fields, Lines, SLOT, handle, problem_ui, remove_button, slot_button,
+};
 use super::values::heading;
 use crate::app::action::Shell;
 use crate::app::theme::{Palette, Tone};
@@ -55,10 +57,10 @@ pub fn ui(
         let call = Signature::parse(signature).ok().map(|it| it.sample_call());
         let dragged = call.clone().map(|text| Dragged { text, from: None });
         handle(ui, &format!("Drag {signature}"), dragged);
-        let button = widgets::flat(Button::new(widgets::icon(icons::PLUS).size(13.0)));
-        let add =
-            ui.add_visible(call.is_some(), |ui: &mut Ui| ui.add_enabled(target.is_some(), button));
-        let add = widgets::named(add, &format!("Call {signature}"))
+        if call.is_none() {
+            return ui.add_space(SLOT);
+        }
+        let add = slot_button(ui, icons::PLUS, &format!("Call {signature}"), target.is_some())
             .on_hover_text("Call it on the selected transition")
             .on_disabled_hover_text("Select one transition first");
         if let Some((edge, call)) = target.zip(call).filter(|_| add.clicked()) {
@@ -67,7 +69,11 @@ pub fn ui(
     };
 
     heading(ui, "Actions", "What the implementation can be asked to do");
-    let list = Lines { name: "Action", hint: "Withdraw(amount) -> outcome", holds_calls: false };
+    let list = Lines {
+        name: "Action",
+        hint: "Add one, such as Withdraw(amount) -> outcome",
+        holds_calls: false,
+    };
     let problem = |index, _: &Symbol| plan.problem(&Site::Action(index));
     fields.lines(ui, list, &mut data.actions, problem, &mut source_ui);
 
@@ -85,8 +91,8 @@ pub fn ui(
         source_ui(ui, &Symbol::new());
         let field = Field {
             name: "Procedure: add",
-            hint: "LogIn(pin)",
-            reserve: SLOT + 4.0,
+            hint: "Add one, such as LogIn(pin)",
+            reserve: SLOT,
             is_wrong: false,
         };
         let signature = fields.text(ui, "", field);
@@ -123,15 +129,14 @@ fn procedure_ui(
         (format!("Procedure {}", index + 1), plan.problem(&Site::Procedure(index)));
     let head = ui.horizontal_top(|ui| {
         source_ui(ui, &procedure.signature);
-        let field =
-            Field { name: &name, hint: "", reserve: SLOT + 4.0, is_wrong: problem.is_some() };
+        let field = Field { name: &name, hint: "", reserve: SLOT, is_wrong: problem.is_some() };
         if let Some(signature) = fields.text(ui, &procedure.signature, field) {
             procedure.signature = signature;
         }
         !remove_button(ui, &name)
     });
     problem_ui(ui, problem);
-    Frame::new().inner_margin(egui::Margin { left: 44, ..Default::default() }).show(ui, |ui| {
+    Frame::new().inner_margin(egui::Margin { left: 25, ..Default::default() }).show(ui, |ui| {
         let list = Lines { name: &name, hint: "Type a call, or drag one here", holds_calls: true };
         let problem = |call, _: &Symbol| plan.problem(&Site::ProcedureCall(index, call));
         fields.lines(ui, list, &mut procedure.calls, problem, |_, _| {});

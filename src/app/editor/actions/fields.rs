@@ -6,8 +6,10 @@ use crate::app::theme::{Palette, Tone};
 use crate::app::widgets::{self, icons};
 use crate::core::Symbol;
 
-/// The room for a handle or a button beside a field.
-pub const SLOT: f32 = 26.0;
+/// The room that a button beside a field takes, with the gap before it.
+pub const SLOT: f32 = 25.0;
+pub const GAP: f32 = 3.0;
+pub const LINE_HEIGHT: f32 = 26.0;
 
 /// What is being typed. It reaches the document when the keyboard leaves its field.
 #[derive(Default)]
@@ -51,7 +53,7 @@ impl Fields {
         let id = Self::id(field.name);
         let draft = self.draft.take_if(|draft| draft.0 == id);
         let mut typed = draft.map_or_else(|| text.to_owned(), |draft| draft.1);
-        let width = (ui.available_width() - field.reserve).max(40.0);
+        let width = (ui.available_width() - field.reserve).floor().max(40.0);
         // Lines wrap, since a constraint is often wider than the panel.
         let edit = egui::TextEdit::multiline(&mut typed)
             .margin(egui::Margin::symmetric(7, 5))
@@ -113,8 +115,7 @@ impl Fields {
                     ui.memory_mut(|memory| memory.request_focus(next));
                 }
                 let hint = if is_new { list.hint } else { "" };
-                let field =
-                    Field { name: &name, hint, reserve: SLOT + 4.0, is_wrong: problem.is_some() };
+                let field = Field { name: &name, hint, reserve: SLOT, is_wrong: problem.is_some() };
                 let mut text = self.text(ui, line, field);
                 if !is_new && remove_button(ui, &name) {
                     text = Some(Symbol::new());
@@ -162,7 +163,7 @@ fn take_drop(ui: &Ui, row: &Response, (list, index): (Id, usize), lines: &mut Ve
 
 /// A grip to drag a call by, or the room for one.
 pub fn handle(ui: &mut Ui, name: &str, dragged: Option<Dragged>) {
-    let (rect, response) = ui.allocate_exact_size(vec2(16.0, SLOT), egui::Sense::DRAG);
+    let (rect, response) = ui.allocate_exact_size(vec2(16.0, LINE_HEIGHT), egui::Sense::DRAG);
     let Some(dragged) = dragged else { return };
     let font = egui::FontId::new(16.0, crate::app::fonts::icons());
     let colour = Palette::of(ui).quiet;
@@ -182,9 +183,18 @@ pub fn handle(ui: &mut Ui, name: &str, dragged: Option<Dragged>) {
     response.on_hover_cursor(egui::CursorIcon::Grab).dnd_set_drag_payload(dragged);
 }
 
+/// An icon button of exactly one slot, so that rows line up and never widen the panel.
+pub fn slot_button(ui: &mut Ui, glyph: &str, name: &str, is_enabled: bool) -> Response {
+    let button = widgets::flat(egui::Button::new(widgets::icon(glyph).size(13.0).weak()));
+    let shown = ui.add_enabled_ui(is_enabled, |ui| {
+        ui.spacing_mut().button_padding = egui::Vec2::ZERO;
+        ui.add_sized([SLOT - GAP, LINE_HEIGHT], button)
+    });
+    widgets::named(shown.inner, name)
+}
+
 pub fn remove_button(ui: &mut Ui, name: &str) -> bool {
-    let button = widgets::flat(egui::Button::new(widgets::icon(icons::X).size(13.0).weak()));
-    widgets::named(ui.add(button), &format!("Remove {name}")).on_hover_text("Remove").clicked()
+    slot_button(ui, icons::X, &format!("Remove {name}"), true).on_hover_text("Remove").clicked()
 }
 
 pub fn problem_ui(ui: &mut Ui, problem: Option<&str>) {

@@ -99,7 +99,7 @@ impl ActionsPanel {
         let mut data = Data::clone(&document.data);
         let area = ScrollArea::vertical().id_salt(shown.title()).auto_shrink(false);
         area.show(ui, |ui| {
-            ui.spacing_mut().item_spacing = egui::vec2(3.0, 4.0);
+            ui.spacing_mut().item_spacing = egui::vec2(fields::GAP, 4.0);
             let fields = &mut self.fields;
             match shown {
                 Page::Calls => calls::ui(ui, fields, &plan, &mut data, (diagram, selection), shell),

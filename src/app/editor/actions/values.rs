@@ -3,7 +3,9 @@
 use egui::{Label, Layout, Ui, vec2};
 use itertools::Itertools;
 
-use super::fields::{Field, Fields, Lines, SLOT, problem_ui, remove_button};
+use super::fields::{
+    Field, Fields, LINE_HEIGHT, Lines, SLOT, problem_ui, remove_button, slot_button,
+};
 use crate::app::theme::Tone;
 use crate::app::widgets::{self, icons};
 use crate::core::Symbol;
@@ -48,14 +50,14 @@ pub fn variables_ui(ui: &mut Ui, fields: &mut Fields, plan: &Plan, data: &mut Da
                 false => widgets::quiet(format!("{name} (unused)")),
             };
             let layout = Layout::left_to_right(egui::Align::Center);
-            ui.allocate_ui_with_layout(vec2(NAME_WIDTH, SLOT), layout, |ui| {
+            ui.allocate_ui_with_layout(vec2(NAME_WIDTH, LINE_HEIGHT), layout, |ui| {
                 ui.set_min_width(NAME_WIDTH);
                 ui.add(Label::new(label).truncate());
             });
             let title = format!("Values of {name}");
             let field = Field {
                 name: &title,
-                hint: "20, 100, ~0",
+                hint: "Such as 20, 100, ~0",
                 reserve: 0.0,
                 is_wrong: problem.is_some(),
             };
@@ -69,7 +71,7 @@ pub fn variables_ui(ui: &mut Ui, fields: &mut Fields, plan: &Plan, data: &mut Da
     }
 
     heading(ui, "Constraints", "Every row obeys them");
-    let hint = "IF [card] = \"prepaid\" THEN [amount] <= 100";
+    let hint = "Such as IF [card] = \"prepaid\" THEN [amount] <= 100";
     let list = Lines { name: "Constraint", hint, holds_calls: false };
     let problem = |index, _: &Symbol| plan.problem(&Site::Constraint(index));
     fields.lines(ui, list, &mut data.constraints, problem, |_, _| {});
@@ -79,7 +81,8 @@ pub fn variables_ui(ui: &mut Ui, fields: &mut Fields, plan: &Plan, data: &mut Da
         |row: &Vec<(Symbol, Symbol)>| join(row.iter().map(|(name, it)| format!("{name} = {it}")));
     let old = data.fixed_rows.iter().map(spell).collect_vec();
     let mut rows = old.clone();
-    let list = Lines { name: "Fixed row", hint: "card = debit, amount = 20", holds_calls: false };
+    let list =
+        Lines { name: "Fixed row", hint: "Such as card = debit, amount = 20", holds_calls: false };
     fields.lines(ui, list, &mut rows, |index, _| plan.problem(&Site::FixedRow(index)), |_, _| {});
     if rows != old {
         let cell = |text: &Symbol| {
@@ -111,10 +114,7 @@ pub fn expected_ui(ui: &mut Ui, fields: &mut Fields, plan: &Plan, data: &mut Dat
                 (format!("{result} {}", rank + 1), plan.problem(&Site::Expectation(index)));
             ui.horizontal_top(|ui| {
                 rule_ui(ui, fields, &name, &mut data.expectations[index], problem.is_some());
-                let up = widgets::flat(egui::Button::new(
-                    widgets::icon(icons::ARROW_UP).size(13.0).weak(),
-                ));
-                let up = widgets::named(ui.add_visible(rank > 0, up), &format!("Raise {name}"));
+                let up = slot_button(ui, icons::ARROW_UP, &format!("Raise {name}"), rank > 0);
                 if up.on_hover_text("Try this rule earlier").clicked() {
                     data.expectations.swap(index, own[rank - 1]);
                 }
@@ -142,8 +142,8 @@ fn rule_ui(ui: &mut Ui, fields: &mut Fields, name: &str, rule: &mut Expectation,
     let reserve = ui.available_width() - NAME_WIDTH;
     let field = Field { name: &format!("{name}: value"), hint: "empty", reserve, is_wrong: false };
     rule.value = fields.text(ui, &rule.value, field).unwrap_or(rule.value.clone());
-    ui.add_sized([38.0, SLOT], Label::new(widgets::quiet("when")));
-    let reserve = 2.0 * (SLOT + 5.0);
+    ui.add_sized([38.0, LINE_HEIGHT], Label::new(widgets::quiet("when")));
+    let reserve = 2.0 * SLOT;
     let field = Field { name: &format!("{name}: condition"), hint: "always", reserve, is_wrong };
     rule.when = fields.text(ui, &rule.when, field).unwrap_or(rule.when.clone());
 }
