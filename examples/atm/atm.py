@@ -5,7 +5,7 @@ PIN = 1234
 
 
 class Atm:
-    """With `faulty`, a transfer with a card of a foreign bank is charged twice."""
+    """With `faulty`, a transfer with a card of a foreign bank costs a fee that is never booked."""
 
     def __init__(self, faulty=False):
         self.faulty = faulty
@@ -29,6 +29,8 @@ class Atm:
         return "card kept"
 
     def transact(self, operation, amount):
+        if self.faulty and operation == "transfer" and self.bank == "foreign":
+            self.balance -= 2
         if amount <= 0:
             return "invalid"
         change = amount if operation == "deposit" else -amount
@@ -37,8 +39,6 @@ class Atm:
         if self.balance + change < 0 and not self.overdraft:
             return "no funds"
         self.balance += change
-        if self.faulty and operation == "transfer" and self.bank == "foreign":
-            self.balance += change
         self.journal.append(change)
         return "done"
 

@@ -147,6 +147,7 @@ impl Workspace {
             C::Reduce(_) | C::Prefix => has_tests().and(is_ready()).and(is_idle()),
             C::Execute => has_tests().and(is_ready()).and(is_idle()),
             C::ExportRunnable(_) => has_tests().and(is_ready()),
+            C::ExportResults(_) if self.concrete_trial().is_some() => is_idle(),
             C::ExportResults(_) => {
                 let trial = self.session_view().and_then(|view| view.execution.trial());
                 let is_current = |machine: &Machine| {

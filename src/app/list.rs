@@ -155,3 +155,22 @@ pub fn header_ui(ui: &mut Ui, titles: &[(Rangef, Align2, &str)]) {
     }
     ui.add_space(-ui.spacing().item_spacing.y);
 }
+
+/// Returns whether it was clicked.
+pub fn tick_box_ui(ui: &Ui, row: &Row, cell: Rect, is_ticked: bool, name: &str) -> bool {
+    let (palette, response) =
+        (Palette::of(ui), ui.interact(cell, row.response.id.with("tick"), Sense::CLICK));
+    response.widget_info(|| {
+        egui::WidgetInfo::selected(egui::WidgetType::Checkbox, true, is_ticked, name)
+    });
+    let rect = Rect::from_center_size(cell.center(), vec2(15.0, 15.0));
+    let (fill, outline) =
+        if is_ticked { (palette.accent, palette.accent) } else { (palette.canvas, palette.quiet) };
+    ui.painter().rect(rect, 4, fill, (1.0, outline), egui::StrokeKind::Inside);
+    if is_ticked {
+        let tick = [vec2(-3.8, 0.0), vec2(-1.2, 2.8), vec2(3.8, -2.8)]
+            .map(|offset| rect.center() + offset);
+        ui.painter().line(tick.into(), (1.8, palette.on_accent));
+    }
+    response.clicked()
+}

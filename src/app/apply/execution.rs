@@ -17,7 +17,7 @@ use crate::core::execution::{Settings, Target};
 use crate::core::monitor::Monitor;
 use crate::execute::{self, describe_target};
 use crate::formats::report::Report;
-use crate::formats::runnable::{self, Framework};
+use crate::formats::runnable::{self, Exported, Framework};
 use crate::formats::{self, results};
 
 impl Workspace {
@@ -90,6 +90,9 @@ impl Workspace {
         {
             tracing::warn!("Your confirmation cannot be kept for next time: {error}");
         }
+        if let Some(sources) = self.concrete_sources(&session) {
+            return self.execute_concrete(session, sources, target, shell);
+        }
         let (Some(machine), Some(view)) =
             (self.machine_or_explain(shell), self.view_of(&session.name))
         else {
@@ -120,10 +123,8 @@ impl Workspace {
         let (Some(session), Some(model)) = (self.session().cloned(), self.model().cloned()) else {
             return;
         };
-        let Some(trial) = self.session_view().and_then(|view| view.execution.trial()).cloned()
-        else {
-            return;
-        };
+        let trial = self.session_view().and_then(|view| view.execution.trial()).cloned();
+        let concrete = self.concrete_trial().cloned();
         let (title, separator) =
             (format!("{}: {}", self.stem(), session.name), shell.preferences.separator.clone());
         let (name, extension) = match format {
@@ -137,6 +138,12 @@ impl Workspace {
             offers,
             &format!("{} results", self.stem()),
             move |path| {
+                if let Some(trial) = concrete {
+                    let text = trial.results(format, (&title, &session), &separator)?;
+                    formats::write_file(path, text)?;
+                    return Ok(Vec::new());
+                }
+                let trial = trial.ok_or("no test was run")?;
                 let (machine, execution) =
                     (&trial.suite.machine, trial.progress.lock().execution.clone());
                 let text = match format {
@@ -170,18 +177,21 @@ impl Workspace {
         else {
             return;
         };
-        let name = self.stem().to_owned();
+        let (name, sources) = (self.stem().to_owned(), self.concrete_sources(&session));
+        let export = move |folder: &Path, monitor: &Monitor| {
+            let Some(sources) = sources else {
+                return Ok(runnable::export(folder, &name, framework, &machine, &session.tests)?);
+            };
+            let concrete = sources.combine(monitor)?;
+            let exported =
+                runnable::export_concrete(folder, &name, framework, &machine, &concrete)?;
+            Ok::<_, Box<dyn std::error::Error>>(Exported { warnings: concrete.notes, ..exported })
+        };
         shell.emit(Chooser::ask_for_folder(
             "Choose a Folder for the Tests",
             self.source.as_deref(),
             move |folder| {
-                let work = move |_: &Monitor| match runnable::export(
-                    &folder,
-                    &name,
-                    framework,
-                    &machine,
-                    &session.tests,
-                ) {
+                let work = move |monitor: &Monitor| match export(&folder, monitor) {
                     Ok(exported) => {
                         let state = if exported.is_adapter_new {
                             "a stub for you to fill in"

@@ -1,6 +1,7 @@
 //! The one place where actions are carried out.
 
 mod arrange;
+mod concrete;
 mod documents;
 mod editing;
 mod events;

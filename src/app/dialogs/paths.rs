@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use egui::{Align2, Checkbox, DragValue, FontId, Rangef, Rect, Ui, vec2};
+use egui::{Align2, DragValue, FontId, Rangef, Ui, vec2};
 use fixedbitset::FixedBitSet;
 
 use super::footer;
 use crate::app::action::{Action, Shell};
 use crate::app::apply::{Origin, SessionAction};
 use crate::app::jobs::Derived;
-use crate::app::list::{List, cell_text};
+use crate::app::list::{List, cell_text, tick_box_ui};
 use crate::app::theme::{Palette, Tone};
 use crate::app::widgets;
 use crate::core::document::Test;
@@ -39,13 +39,13 @@ impl PathPicker {
     pub(super) fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) -> bool {
         ui.heading("Choose Paths");
         ui.weak(Method::Paths.summary());
-        let before = self.options.clone();
+        let before = self.options;
         ui.horizontal(|ui| self.bounds_ui(ui));
         if self.options != before {
             self.dropped.clear();
         }
         let machine = Arc::clone(&self.machine);
-        self.paths.request(shell.jobs, self.options.clone(), move |options, monitor| {
+        self.paths.request(shell.jobs, self.options, move |options, monitor| {
             Some(list_paths(&machine, options, monitor))
         });
         let listed = self.paths.current(&self.options).cloned();
@@ -90,21 +90,24 @@ impl PathPicker {
     }
 
     fn paths_ui(&mut self, ui: &mut Ui, paths: &[Vec<InputId>], kept: usize, shell: &Shell) {
-        let mut is_all = kept == paths.len();
-        let title = widgets::strong(format!("{}, shortest first", counted(paths.len(), "path")));
-        let all = Checkbox::new(&mut is_all, title).indeterminate(0 < kept && kept < paths.len());
-        if ui.add(all).changed() {
-            self.dropped.set_range(.., !is_all);
-        }
+        ui.horizontal(|ui| {
+            ui.label(widgets::strong(format!("{}, shortest first", counted(paths.len(), "path"))));
+            let is_all = kept == paths.len();
+            let label = if is_all { "Untick All" } else { "Tick All" };
+            if widgets::right_aligned(ui, |ui| ui.button(label).clicked()) {
+                self.dropped.set_range(.., is_all);
+            }
+        });
         let (font, palette) = (FontId::proportional(14.0), Palette::of(ui));
         self.list.ui(ui, paths.len(), 26.0, |ui, row| {
             let (path, rect) = (&paths[row.index], row.response.rect);
             let text = shell.preferences.separator.join(self.machine.spell(path));
             row.begin(ui, &format!("Path {}", row.index + 1), false);
-            let mut is_kept = !self.dropped.contains(row.index);
-            let tick = Rect::from_min_size(rect.min, vec2(18.0, rect.height()));
-            let tick = ui.put(tick, Checkbox::without_text(&mut is_kept));
-            if widgets::named(tick, &format!("Keep {text}")).changed() || row.response.clicked() {
+            let is_kept = !self.dropped.contains(row.index);
+            let tick = row.cell(Rangef::new(rect.left(), rect.left() + 20.0));
+            if tick_box_ui(ui, &row, tick, is_kept, &format!("Keep {text}"))
+                || row.response.clicked()
+            {
                 self.dropped.toggle(row.index);
             }
             let colour = if is_kept { palette.text } else { palette.quiet };

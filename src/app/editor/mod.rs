@@ -83,6 +83,7 @@ impl Editor {
             tool: self.tool,
             findings: Findings::of(std::mem::take(&mut self.findings.chosen)),
             table: self.table.as_ref().map(|_| TableView::default()),
+            actions: self.actions.take(),
             simulator: self.simulator.as_ref().map(|_| Player::default()),
             ..Self::default()
         };
@@ -176,9 +177,10 @@ impl Editor {
             panel.frame(padded).show(ui, |ui| self.findings.ui(ui, model, shell));
         }
         if let Some(actions) = &mut self.actions {
+            let shown = self.layers.diagram().unwrap_or(&document.diagram);
             let panel = Panel::right(ui.id().with("actions")).default_size(430.0).min_size(340.0);
             panel.frame(padded).show(ui, |ui| {
-                actions.ui(ui, document, (&document.diagram, &mut self.selection), shell);
+                actions.ui(ui, document, (shown, &mut self.selection), shell);
             });
         }
         if let Some(player) = &mut self.simulator {

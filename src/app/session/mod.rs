@@ -17,6 +17,7 @@ use egui::{CentralPanel, Margin, Panel, Ui};
 
 use self::compare::ComparePane;
 use self::concrete::ConcretePane;
+pub use self::concrete::{ConcreteTrial, Sources};
 pub use self::controls::score_ui;
 use self::coverage::CoveragePane;
 use self::execution::ExecutionPane;
@@ -64,15 +65,15 @@ pub enum Pane {
 }
 
 impl Pane {
-    pub const OFFERED: [Self; 7] = [
+    pub const OFFERED: [Self; 8] = [
         Self::Diagram,
         Self::Coverage,
         Self::Completeness,
+        Self::Concrete,
         Self::Execute,
         Self::Explain,
         Self::TestTree,
         Self::Compare,
-        Self::Concrete,
     ];
 
     pub fn title(self) -> &'static str {
@@ -199,7 +200,7 @@ pub struct SessionView {
     explain: ExplainPane,
     tree: TreePane,
     compare: ComparePane,
-    concrete: ConcretePane,
+    pub concrete: ConcretePane,
 }
 
 impl SessionView {

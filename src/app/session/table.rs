@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use egui::{Align2, FontId, Id, Key, Margin, Modifiers, Panel, Rangef, Rect, Sense, Ui, vec2};
+use egui::{Align2, FontId, Id, Key, Margin, Modifiers, Panel, Rangef, Rect, Ui};
 
 use super::Subject;
 use super::execution::{Trial, look};
@@ -11,7 +11,7 @@ use crate::app::action::Shell;
 use crate::app::chrome::menus;
 use crate::app::command::Command;
 use crate::app::fonts;
-use crate::app::list::{List, Row, cell_text, header_ui};
+use crate::app::list::{List, Row, cell_text, header_ui, tick_box_ui};
 use crate::app::theme::{Palette, Tone};
 use crate::app::widgets::{self, icons};
 use crate::core::document::Test;
@@ -392,23 +392,4 @@ fn answers(machine: &Machine, test: &Test, separator: &Separator) -> (String, Op
     let texts =
         run.observed(machine).take(MOST_SYMBOLS_SHOWN).map(|output| machine.output_text(output));
     (separator.join(texts), run.stop.as_ref().map(|stop| stop.describe(machine)))
-}
-
-/// Returns whether it was clicked.
-fn tick_box_ui(ui: &Ui, row: &Row, cell: Rect, is_ticked: bool, name: &str) -> bool {
-    let (palette, response) =
-        (Palette::of(ui), ui.interact(cell, row.response.id.with("tick"), Sense::CLICK));
-    response.widget_info(|| {
-        egui::WidgetInfo::selected(egui::WidgetType::Checkbox, true, is_ticked, name)
-    });
-    let rect = Rect::from_center_size(cell.center(), vec2(15.0, 15.0));
-    let (fill, outline) =
-        if is_ticked { (palette.accent, palette.accent) } else { (palette.canvas, palette.quiet) };
-    ui.painter().rect(rect, 4, fill, (1.0, outline), egui::StrokeKind::Inside);
-    if is_ticked {
-        let tick = [vec2(-3.8, 0.0), vec2(-1.2, 2.8), vec2(3.8, -2.8)]
-            .map(|offset| rect.center() + offset);
-        ui.painter().line(tick.into(), (1.8, palette.on_accent));
-    }
-    response.clicked()
 }

@@ -163,7 +163,7 @@ impl Model {
         self.parameters.iter().map(|parameter| parameter.values.len() as Level).collect()
     }
 
-    fn is_negative(&self, (column, level): (usize, Level)) -> bool {
+    pub fn is_negative(&self, (column, level): (usize, Level)) -> bool {
         self.parameters[column].values[level as usize].is_negative
     }
 

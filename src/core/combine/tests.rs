@@ -104,7 +104,8 @@ fn rows_agree_with_enumerating_every_row() {
 
 #[test]
 fn sizes_meet_their_targets() {
-    let targets: [(&[(usize, usize)], usize, usize); 9] = [
+    type Powers = &'static [(usize, usize)];
+    let targets: [(Powers, usize, usize); 9] = [
         (&[(3, 4)], 2, 9),
         (&[(3, 13)], 2, 16),
         (&[(4, 15), (3, 17), (2, 29)], 2, 32),

@@ -220,7 +220,9 @@ impl GraphChange {
                 true => flat.states[to.index()].is_final,
                 false => to == graph.drawn(old),
             };
-            flat.retain_transitions(|_, arc| arc.from != vertex || !is_old(arc.to));
+            let gone = flat.edges().filter(|(_, arc)| arc.from == vertex && is_old(arc.to));
+            let gone: Vec<_> = gone.map(|(edge, _)| edge).collect();
+            flat.retain_transitions(|edge, _| !gone.contains(&edge));
         };
         match self.fault {
             Fault::AddArc(new) => flat.add_arc(vertex, graph.drawn(new)),

@@ -60,8 +60,8 @@ fn the_fault_in_the_atm_is_located() {
     assert_eq!(code, 0, "{json}");
     let (code, json) = execute(&["--faulty"]);
     assert_eq!((code, &json["errors"]), (1, &json!(0)));
-    let values = &json["located"][0]["values"];
-    assert_eq!([&values["bank"], &values["operation"]], ["foreign", "transfer"], "{json}");
+    let values = json["located"].as_array().unwrap().iter().map(|it| &it["values"]);
+    assert!(values.eq([&json!({ "bank": "foreign", "operation": "transfer" })]), "{json}");
     for report in [junit, page] {
         assert!(fs::read_to_string(report).unwrap().contains("its own check failed: the balance"));
     }

@@ -1,5 +1,6 @@
 //! The window, driven through its real widgets.
 
+mod data;
 mod driver;
 mod editing;
 mod executing;

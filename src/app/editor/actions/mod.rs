@@ -59,7 +59,8 @@ pub struct ActionsPanel {
     page: Page,
     fields: Fields,
     plan: Derived<(Same<Data>, Same<Diagram>), Plan>,
-    text: Derived<Document, Vec<String>>,
+    /// The diagram stands apart from the rest, since comparing it by value takes long.
+    text: Derived<(Same<Diagram>, Document), Vec<String>>,
     text_list: List,
 }
 
@@ -138,8 +139,10 @@ impl ActionsPanel {
 
     /// The document as it is saved.
     fn text_ui(&mut self, ui: &mut Ui, document: &Document, shell: &mut Shell) {
-        self.text.request(shell.jobs, document.clone(), |document, _| {
-            let text = formats::model_to_text(formats::NATIVE_EXTENSION, document);
+        let rest = Document { diagram: Arc::default(), ..document.clone() };
+        self.text.request(shell.jobs, (Same::of(&document.diagram), rest), |(diagram, rest), _| {
+            let document = Document { diagram: Arc::clone(&diagram.0), ..rest.clone() };
+            let text = formats::model_to_text(formats::NATIVE_EXTENSION, &document);
             let text = text.map_or_else(|error| error.cause, |(text, _)| text);
             Some(text.lines().map(str::to_owned).collect())
         });
