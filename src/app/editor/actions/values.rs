@@ -127,12 +127,8 @@ pub fn expected_ui(ui: &mut Ui, fields: &mut Fields, plan: &Plan, data: &mut Dat
         removed.map(|index| data.expectations.remove(index));
         let add = egui::Button::new((widgets::icon(icons::PLUS).size(13.0), "Add Rule"));
         if widgets::named(ui.add(add), &format!("Add a rule for {result}")).clicked() {
-            widgets::focus_text(
-                ui,
-                Fields::id(&format!("{result} {}: value", own.len() + 1)),
-                "",
-                false,
-            );
+            let field = Fields::id(&format!("{result} {}: value", own.len() + 1));
+            ui.memory_mut(|memory| memory.request_focus(field));
             data.expectations.push(Expectation { result, ..Expectation::default() });
         }
     }
