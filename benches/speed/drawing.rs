@@ -1,21 +1,20 @@
 //! Layout, geometry, dragging and pictures.
 
 use fastrand::Rng;
-use flate2::read::GzDecoder;
 use mealybug::core::diagram::{Diagram, State};
 use mealybug::core::ids::VertexId;
 use mealybug::core::samples::RandomModel;
 use mealybug::drawing::layout::place_missing;
 use mealybug::drawing::{Geometry, Style};
-use mealybug::formats::{parse_model, picture};
+use mealybug::formats::picture;
 
-use crate::{corpus, median};
+use crate::{median, protocol};
 
 const REAL_MODELS: [&str; 4] = [
-    "tls-OpenSSL_1.0.2_server_regular.dot",
-    "mqtt-mosquitto__two_client_will_retain.dot",
-    "tcp-tcp_server_ubuntu_trans.dot",
-    "esm-controller.dot.gz",
+    "tls-OpenSSL_1.0.2_server_regular",
+    "mqtt-mosquitto__two_client_will_retain",
+    "tcp-tcp_server_ubuntu_trans",
+    "esm-controller",
 ];
 
 pub fn run() {
@@ -38,14 +37,8 @@ pub fn run() {
     row("chain, 100,000 states", joined(100_000, |state| state - 1));
     row("star, 100,000 states", joined(100_000, |_| 0));
     for name in REAL_MODELS {
-        let Some(path) = corpus(&format!("protocols/{name}")) else { return };
-        let bytes = std::fs::read(path).expect("the corpus has the model");
-        let text = match name.ends_with(".gz") {
-            true => std::io::read_to_string(GzDecoder::new(&bytes[..])),
-            false => std::io::read_to_string(&bytes[..]),
-        };
-        let read = parse_model("model.dot", &text.expect("it is text")).expect("it is a model");
-        row(name, (*read.value.diagram).clone());
+        let Some(diagram) = protocol(name) else { return };
+        row(name, diagram);
     }
 }
 

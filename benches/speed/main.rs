@@ -5,13 +5,19 @@ mod drawing;
 mod events;
 mod executing;
 mod formats;
+mod generating;
 mod judging;
 #[cfg(feature = "gui")]
 mod window;
 
+use std::fs::File;
 use std::hint::black_box;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
+
+use flate2::read::GzDecoder;
+use mealybug::core::diagram::Diagram;
+use mealybug::formats::parse_model;
 
 /// Each group's name, and the function that prints its figures.
 const GROUPS: &[(&str, fn())] = &[
@@ -21,6 +27,9 @@ const GROUPS: &[(&str, fn())] = &[
     ("events", events::run),
     ("overhead", executing::overhead),
     ("diagnosis", executing::diagnosis),
+    ("compact", generating::compact),
+    ("classic", generating::classic),
+    ("shapes", generating::shapes),
     ("mutants", judging::mutants),
     ("proofs", judging::proofs),
     ("damaged", judging::damaged),
@@ -44,6 +53,16 @@ fn main() {
 /// A file of the corpus of real models, if there is a corpus.
 pub fn corpus(path: &str) -> Option<PathBuf> {
     std::env::var_os("MEALYBUG_CORPUS").map(|folder| PathBuf::from(folder).join(path))
+}
+
+/// A learned or random model of the corpus, by its name without extension.
+pub fn protocol(name: &str) -> Option<Diagram> {
+    let path = corpus(&format!("protocols/{name}.dot"))?;
+    let text = std::fs::read_to_string(&path).or_else(|_| {
+        std::io::read_to_string(GzDecoder::new(File::open(path.with_extension("dot.gz"))?))
+    });
+    let read = parse_model(path, &text.expect("the corpus has the model")).expect("it is a model");
+    Some(Diagram::clone(&read.value.diagram))
 }
 
 /// The median time of `runs` calls.

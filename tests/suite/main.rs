@@ -5,6 +5,7 @@ mod command_line;
 mod event_graphs;
 mod executing;
 mod formats;
+mod generating;
 mod judging;
 mod pictures;
 #[cfg(feature = "gui")]

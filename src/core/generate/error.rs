@@ -102,6 +102,10 @@ impl From<PostmanError> for GenerateError {
     }
 }
 
+pub(super) fn too_many_pairs(limit: LimitExceeded) -> GenerateError {
+    GenerateError::TooLarge(limit, "compact, HSI and SPY take larger models")
+}
+
 /// The first few of `states` by name.
 pub(super) fn names(machine: &Machine, states: impl IntoIterator<Item = StateId>) -> String {
     listed(states.into_iter().map(|state| machine.state_name(state)), 6)

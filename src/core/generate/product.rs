@@ -7,6 +7,7 @@
 
 use itertools::Itertools;
 
+use super::error::too_many_pairs;
 use super::problem::Problem;
 use super::{GenerateError, Generated, Options};
 use crate::core::conformance::observable;
@@ -15,6 +16,7 @@ use crate::core::identifiers::{
     self, AdaptiveTree, CharacterisingSet, Identifiers, Search, Word, adaptive_identifiers,
 };
 use crate::core::ids::{InputId, NodeId, StateId};
+use crate::core::limits::PAIRED_STATES;
 use crate::core::machine::Machine;
 use crate::core::monitor::Monitor;
 use crate::core::splitting_tree::SplittingTree;
@@ -88,6 +90,7 @@ pub fn characterising_set(problem: &Problem) -> Result<CharacterisingSet, Genera
 
 fn uios(problem: &Problem) -> Result<Identifiers, GenerateError> {
     problem.require_fully_specified()?;
+    PAIRED_STATES.check(problem.machine.state_count() as u64).map_err(too_many_pairs)?;
     let (mut found, mut impossible, mut not_found) = (Vec::new(), Vec::new(), Vec::new());
     let searches = identifiers::uios(&problem.machine, problem.monitor)?;
     for (state, search) in problem.machine.states().zip(searches) {

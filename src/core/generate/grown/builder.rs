@@ -5,13 +5,18 @@
 //! a reset only if it must.
 
 use crate::core::ids::{InputId, NodeId, StateId};
-use crate::core::machine::Predecessors;
+use crate::core::machine::{Machine, Predecessors};
 use crate::core::prover::{Place, Prover};
 use crate::core::test_tree::TestTree;
 
-/// How far back a search for a test to extend goes: places climbed, and transitions looked at.
+/// How many places outside the basis a search for a test to extend climbs.
 const MOST_CLIMBED: usize = 64;
-const MOST_SCANNED: usize = 2000;
+
+/// How many transitions one search for a transfer looks at. There are about as many searches as
+/// transitions, so a large machine gets shorter ones.
+pub fn most_scanned(machine: &Machine) -> usize {
+    (100_000_000 / (machine.state_count() * machine.column_count()).max(1)).clamp(50, 3000)
+}
 
 #[derive(Clone)]
 pub struct Builder<'a> {
@@ -225,7 +230,7 @@ impl<'a> Builder<'a> {
     fn find_way(&mut self, place: Place, limit: u32) -> Option<(u32, usize)> {
         self.trail.clear();
         self.trail.push(Back { place, distance: 0, input: InputId(0), next: 0 });
-        let (mut best, mut scanned) = ((limit, None), 0);
+        let (mut best, mut scans_left) = ((limit, None), most_scanned(self.prover.machine()));
         let mut index = 0;
         while let Some(&Back { place, distance, .. }) = self.trail.get(index) {
             if distance + self.fee(place) < best.0 {
@@ -233,7 +238,7 @@ impl<'a> Builder<'a> {
             }
             let (distance, next) = (distance + 1, index as u32);
             index += 1;
-            if distance >= best.0 || scanned > MOST_SCANNED {
+            if distance >= best.0 || scans_left == 0 {
                 continue;
             } else if !self.prover.is_anchored(place) {
                 let parent = self.parent(place).filter(|_| index <= MOST_CLIMBED);
@@ -246,8 +251,8 @@ impl<'a> Builder<'a> {
             } else if let Some(predecessors) = self.transfers {
                 let state = self.prover.state(place);
                 self.visited[state.index()] = true;
-                for &(input, source) in predecessors.of(state).iter().take(MOST_SCANNED) {
-                    scanned += 1;
+                for &(input, source) in predecessors.of(state).iter().take(scans_left) {
+                    scans_left -= 1;
                     if !self.visited[source.index()]
                         && self.prover.is_verified(source, input)
                         && let Some(place) = self.prover.basis(source)

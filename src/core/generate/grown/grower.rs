@@ -32,11 +32,19 @@ pub struct Style<'a> {
     /// How much of what is added after rivals counts; by default it is spread over the places
     /// that will profit.
     pub share: Option<f32>,
+    /// The steps after which places stop getting searches of their own.
+    pub allowance: u64,
 }
 
 impl Style<'_> {
-    pub const CLASSIC: Self =
-        Self { transfers: None, width: None, noise: 0.0, bonus: 0.0, share: None };
+    pub const CLASSIC: Self = Self {
+        transfers: None,
+        width: None,
+        noise: 0.0,
+        bonus: 0.0,
+        share: None,
+        allowance: u64::MAX,
+    };
 }
 
 /// The words that last identified a new place of one state. What they need after the rivals is in
@@ -267,6 +275,9 @@ impl<'a> Grower<'a> {
 
     fn plan(&mut self, place: Place, rivals: &[Place]) -> Plan {
         let (machine, repertoire) = (&self.problem.machine, self.repertoire);
+        if self.work() > self.style.allowance {
+            self.style.width = None;
+        }
         let fee = self.builder.way_fee(place) as f32;
         let builder = &self.builder;
         let side = |place| Side {

@@ -7,9 +7,11 @@ use super::plan::{Knowledge, Plan, Side};
 use super::search::{Rival, Searcher, Terms};
 use crate::core::compatibility::Separations;
 use crate::core::generate::GenerateError;
+use crate::core::generate::error::too_many_pairs;
 use crate::core::generate::problem::{Problem, Separators};
 use crate::core::identifiers::{Identifiers, Prices, Word, rivals, separates_after};
 use crate::core::ids::StateId;
+use crate::core::limits::PAIRED_STATES;
 use crate::core::machine::Machine;
 use crate::core::monitor::Cancelled;
 
@@ -54,6 +56,7 @@ impl Repertoire {
     /// `budget` gives the work to spend, from the rough size of an HSI suite.
     pub fn tailored(problem: &Problem, budget: impl Fn(f32) -> f32) -> Result<Self, GenerateError> {
         let separators = problem.separators()?;
+        PAIRED_STATES.check(problem.machine.state_count() as u64).map_err(too_many_pairs)?;
         let mut repertoire = Self::new(problem, &separators)?;
         let separations = match separators {
             Separators::Pairs(separations) => separations,

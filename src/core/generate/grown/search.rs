@@ -13,6 +13,9 @@ use crate::core::identifiers::Word;
 use crate::core::ids::{InputId, StateId};
 use crate::core::machine::Machine;
 
+/// The steps after which one search makes do with what it has.
+const MOST_WORK: u64 = 30_000_000;
+
 /// The share of its weight that a rival counts for while it is so many inputs from being separated.
 fn promise(length: u32) -> f32 {
     1.0 / (1.0 + 0.4 * length as f32)
@@ -96,6 +99,7 @@ impl<'a> Searcher<'a> {
 
         let mut best = (f32::NEG_INFINITY, None);
         let mut beam = 0..1;
+        let until = self.work + MOST_WORK;
         for _ in 0..2 * terms.worth as usize + 2 {
             for parent in beam {
                 self.expand(known, parent, (terms, scale), rng, &mut best);
@@ -109,7 +113,7 @@ impl<'a> Searcher<'a> {
                 }
             }
             self.candidates = candidates;
-            if beam.is_empty() {
+            if beam.is_empty() || self.work > until {
                 break;
             }
         }

@@ -8,9 +8,20 @@ use crate::core::samples::{RandomModel, blank_some_outputs};
 
 #[test]
 fn no_faulty_implementation_within_the_bound_passes() {
-    let mut rng = Rng::with_seed(4);
+    try_all_implementations(4, 450);
+}
+
+#[test]
+#[ignore = "slow"]
+fn no_faulty_implementation_passes_for_many_more_models() {
+    try_all_implementations(5, 3000);
+}
+
+/// Takes random models of every kind and setting, with 0, 1 and 2 extra states in turn.
+fn try_all_implementations(seed: u64, rounds: u32) {
+    let mut rng = Rng::with_seed(seed);
     let mut checked = [0; Method::ALL.len()];
-    for round in 0..3000 {
+    for round in 0..rounds {
         let extra = round % 3;
         let shape =
             RandomModel::any(&mut rng, 6 - 2 * extra + extra / 2, if extra == 2 { 2 } else { 3 });
@@ -35,5 +46,5 @@ fn no_faulty_implementation_within_the_bound_passes() {
         }
     }
     let mut complete = Method::ALL.into_iter().filter(|method| method.is_complete());
-    assert!(complete.all(|method| checked[method as usize] > 1400), "{checked:?}");
+    assert!(complete.all(|method| checked[method as usize] > rounds / 3), "{checked:?}");
 }

@@ -56,6 +56,8 @@ struct Compact<'a> {
     predecessors: Predecessors,
     /// The steps that one lane may take.
     budget: f32,
+    /// The same, were the suite not too small to need them.
+    most_work: f32,
     /// The widest beam with which every place can have a search of its own.
     widest: usize,
 }
@@ -94,16 +96,14 @@ impl<'a> Compact<'a> {
         // Small suites soon stop improving, and large models are expected to take longer.
         let patience = (states / 150.0).clamp(1.0, 6.0) * if problem.extra > 0 { 2.0 } else { 1.0 };
         let size = repertoire.size(problem);
-        let budget = (400.0 * size * size).min(MOST_WORK * patience) * effort;
+        let most_work = MOST_WORK * patience * effort;
+        let budget = most_work.min(400.0 * size * size * effort);
         // A search steps each rival on each input, and then the fewer that are left.
         let places = repertoire.prices.uses.iter().sum::<f32>() * problem.fan_out();
         let narrowest = places * (states + 8.0) * machine.column_count() as f32;
-        let widest = repertoire
-            .separations
-            .as_ref()
-            .map_or(0.0, |_| MOST_WORK * patience * effort / narrowest);
+        let widest = repertoire.separations.as_ref().map_or(0.0, |_| most_work / narrowest);
         let predecessors = Predecessors::new(machine);
-        Ok(Self { problem, repertoire, predecessors, budget, widest: widest as usize })
+        Ok(Self { problem, repertoire, predecessors, budget, most_work, widest: widest as usize })
     }
 
     /// Progress begins once there is a suite that a cancel would keep. One lane speaks for all.
@@ -122,7 +122,8 @@ impl<'a> Compact<'a> {
     /// The best of some sweeps in different styles. It fails only if cancelled during the first.
     fn sweeps(&self, lane: u64) -> Result<Found, Cancelled> {
         let mut rng = self.rng(0, lane);
-        let plain = Style { transfers: Some(&self.predecessors), ..Style::CLASSIC };
+        let (transfers, allowance) = (Some(&self.predecessors), (3.0 * self.most_work) as u64);
+        let plain = Style { transfers, allowance, ..Style::CLASSIC };
         let searching = |width: usize| Some(width.min(self.widest)).filter(|&width| width > 0);
         let first = match lane {
             0 => plain,
@@ -172,7 +173,14 @@ impl<'a> Compact<'a> {
 
     fn improve(&self, start: &Found, meeting: u64, lane: u64) -> Found {
         let transfers = Some(&self.predecessors);
-        let style = Style { transfers, width: Some(3), noise: 0.9, bonus: 0.5, share: Some(0.7) };
+        let style = Style {
+            transfers,
+            width: Some(3),
+            noise: 0.9,
+            bonus: 0.5,
+            share: Some(0.7),
+            allowance: self.improving_budget() as u64,
+        };
         let grower =
             Grower::new(self.problem, &self.repertoire, style, self.rng(meeting, lane).u64(..));
         let heat = HEAT * (MEETINGS - meeting) as f32 / MEETINGS as f32;

@@ -5,13 +5,11 @@ use std::collections::VecDeque;
 use fixedbitset::FixedBitSet;
 
 use crate::core::conformance::observable;
+use crate::core::generate::grown::builder::most_scanned;
 use crate::core::generate::grown::grower::Grower;
 use crate::core::ids::{InputId, StateId};
 use crate::core::monitor::Cancelled;
 use crate::core::prover::Place;
-
-/// Transitions that one look for the nearest work may follow.
-const MOST_SCANNED: usize = 4000;
 
 pub fn sweep(grower: &mut Grower) -> Result<(), Cancelled> {
     let problem = grower.problem;
@@ -74,7 +72,9 @@ impl Sweep {
         self.seen.clear();
         self.seen.insert(start.index());
         let mut scanned = 0;
-        while let Some((state, distance)) = queue.pop_front().filter(|_| scanned < MOST_SCANNED) {
+        while let Some((state, distance)) =
+            queue.pop_front().filter(|_| scanned < most_scanned(machine))
+        {
             let is_near = distance < builder.restart_fee(builder.basis(state));
             if let Some(input) = self.next_input(grower, state).filter(|_| is_near) {
                 return Some((state, input));
