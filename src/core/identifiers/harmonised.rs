@@ -18,8 +18,6 @@ use crate::core::state_cover::StateCover;
 
 /// Candidates are judged on about this many states of a larger part.
 const SAMPLE: usize = 96;
-/// The share of a restart that repeating an input is taken to spare.
-const REPEAT: f32 = 0.5;
 
 /// What identifiers will cost in a suite.
 #[derive(Clone, Debug)]
@@ -192,6 +190,9 @@ impl Experiment<'_> {
         let fee: f32 = if restarts { sample.iter().map(restart).sum() } else { 0.0 };
         let restarting: f32 = sample.iter().map(|it| self.prices.restarts[it.origin.index()]).sum();
 
+        // How many restarts a repeat counts for: more where it cannot cause any.
+        let repeat = if matches!(self.guide, Guide::Valid(_)) { 2.5 } else { 0.5 };
+
         let mut best: Option<Choice> = None;
         let mut word = Word::new();
         for input in self.machine.columns() {
@@ -212,7 +213,7 @@ impl Experiment<'_> {
             let cost = weight * word.len() as f32 + (fee + merging - merged).max(0.0);
             // After the state cover, a word that repeats its input is a prefix of the next
             // transition's test, and so is free.
-            let spared = if Some(input) == previous { REPEAT * restarting / weight } else { 0.0 };
+            let spared = if Some(input) == previous { repeat * restarting / weight } else { 0.0 };
             let rate = gain / cost * (1.0 + spared);
             if best.as_ref().is_none_or(|best| rate > best.rate) {
                 best = Some(Choice { word: word.clone(), restarts, rate });

@@ -32,7 +32,7 @@ pub struct Style<'a> {
     /// How much of what is added after rivals counts; by default it is spread over the places
     /// that will profit.
     pub share: Option<f32>,
-    /// The steps after which places stop getting searches of their own.
+    /// The steps after which places just get the words that served their state before.
     pub allowance: u64,
 }
 
@@ -90,6 +90,10 @@ impl<'a> Grower<'a> {
     /// The steps taken so far, for budgets.
     pub fn work(&self) -> u64 {
         self.searcher.as_ref().map_or(0, |searcher| searcher.work)
+    }
+
+    fn is_hurried(&self) -> bool {
+        self.work() + self.builder.prover.work() > self.style.allowance
     }
 
     /// Forgets the suite, but not the habits.
@@ -228,6 +232,7 @@ impl<'a> Grower<'a> {
         }
         let state = prover.state(place);
         let is_new = prover.children(place).next().is_none();
+        let is_hurried = self.is_hurried();
         let habit = &mut self.habits[state.index()];
         habit.uses += u32::from(is_new);
         // As transitions are verified, words that were dear on the rivals' side become free.
@@ -235,7 +240,7 @@ impl<'a> Grower<'a> {
             && habit.words != self.repertoire.tailored[state.index()];
         let reviews = self.style.width.is_some() || (habit.uses.is_power_of_two() && may_improve);
         match habit.words.take() {
-            Some(words) if self.searcher.is_none() || (is_new && !reviews) => {
+            Some(words) if self.searcher.is_none() || is_hurried || (is_new && !reviews) => {
                 words.iter().for_each(|word| _ = self.add(place, word));
                 self.habits[state.index()].words = Some(words);
             }
@@ -275,9 +280,6 @@ impl<'a> Grower<'a> {
 
     fn plan(&mut self, place: Place, rivals: &[Place]) -> Plan {
         let (machine, repertoire) = (&self.problem.machine, self.repertoire);
-        if self.work() > self.style.allowance {
-            self.style.width = None;
-        }
         let fee = self.builder.way_fee(place) as f32;
         let builder = &self.builder;
         let side = |place| Side {
@@ -307,7 +309,11 @@ impl<'a> Grower<'a> {
         let best =
             others.map(|words| price(words)).fold(price(&repertoire.harmonised[index]), cheaper);
 
-        let width = self.style.width.or((rivals.len() <= FEW_RIVALS).then_some(2));
+        let width = self
+            .style
+            .width
+            .filter(|_| !self.is_hurried())
+            .or((rivals.len() <= FEW_RIVALS).then_some(2));
         let Some(searcher) = &mut self.searcher else { return best };
         searcher.work +=
             (sides.len() * best.words.iter().map(Vec::len).sum::<usize>() * 2 + 200) as u64;

@@ -165,7 +165,7 @@ impl<'a> Tailor<'a> {
         words.extend(self.best.words.iter().cloned());
         rng.shuffle(&mut words);
         self.offer(&words);
-        searcher.work += (3 * words.len() * self.sides.len()) as u64;
+        searcher.work += (words.iter().map(Vec::len).sum::<usize>() * self.sides.len()) as u64;
     }
 
     fn offer(&mut self, words: &[Word]) {

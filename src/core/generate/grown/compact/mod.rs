@@ -33,6 +33,9 @@ const MEETINGS: u64 = 8;
 const MOST_WORK: f32 = 1.3e8;
 /// The part of them that goes to sweeps.
 const SWEEPING: f32 = 0.3;
+/// What one sweep may take however low the effort.
+const LEAST_ALLOWANCE: f32 = 1e8;
+/// Sweeps in a row that may find nothing better.
 const MOST_STALE_SWEEPS: u32 = 200;
 /// The most that one round may add to the cost at first.
 const HEAT: f32 = 7.0;
@@ -64,7 +67,10 @@ struct Compact<'a> {
 
 pub fn compact(problem: &Problem) -> Result<TestTree, GenerateError> {
     let compact = Compact::new(problem)?;
-    let mut best = cheapest_lane(|lane| compact.sweeps(lane).ok()).ok_or(Cancelled)?;
+    // Without searches, the lanes would differ only in their order.
+    let has_work = |lane| lane == 0 || compact.widest > 0;
+    let mut best = cheapest_lane(|lane| has_work(lane).then(|| compact.sweeps(lane).ok())?)
+        .ok_or(Cancelled)?;
     for meeting in 1..=MEETINGS {
         compact.report(
             compact.budget - compact.improving_budget() * (MEETINGS + 1 - meeting) as f32,
@@ -98,9 +104,12 @@ impl<'a> Compact<'a> {
         let size = repertoire.size(problem);
         let most_work = MOST_WORK * patience * effort;
         let budget = most_work.min(400.0 * size * size * effort);
-        // A search steps each rival on each input, and then the fewer that are left.
+        // A search steps each rival on each input, and long words make it do so many times.
         let places = repertoire.prices.uses.iter().sum::<f32>() * problem.fan_out();
-        let narrowest = places * (states + 8.0) * machine.column_count() as f32;
+        let longest =
+            repertoire.harmonised.iter().filter_map(|words| words.iter().map(Vec::len).max());
+        let depth = (longest.sum::<usize>() as f32 / states / 2.0 - 4.0).max(1.0);
+        let narrowest = places * (states + 8.0) * machine.column_count() as f32 * depth;
         let widest = repertoire.separations.as_ref().map_or(0.0, |_| most_work / narrowest);
         let predecessors = Predecessors::new(machine);
         Ok(Self { problem, repertoire, predecessors, budget, most_work, widest: widest as usize })
@@ -122,7 +131,8 @@ impl<'a> Compact<'a> {
     /// The best of some sweeps in different styles. It fails only if cancelled during the first.
     fn sweeps(&self, lane: u64) -> Result<Found, Cancelled> {
         let mut rng = self.rng(0, lane);
-        let (transfers, allowance) = (Some(&self.predecessors), (3.0 * self.most_work) as u64);
+        let (transfers, allowance) =
+            (Some(&self.predecessors), (3.0 * self.most_work).max(LEAST_ALLOWANCE) as u64);
         let plain = Style { transfers, allowance, ..Style::CLASSIC };
         let searching = |width: usize| Some(width.min(self.widest)).filter(|&width| width > 0);
         let first = match lane {
@@ -179,7 +189,7 @@ impl<'a> Compact<'a> {
             noise: 0.9,
             bonus: 0.5,
             share: Some(0.7),
-            allowance: self.improving_budget() as u64,
+            allowance: u64::MAX,
         };
         let grower =
             Grower::new(self.problem, &self.repertoire, style, self.rng(meeting, lane).u64(..));
