@@ -68,9 +68,9 @@ impl Referee<'_> {
         for next in 0..self.machine.state_count() {
             let node = *order.get(next)?;
             for input in self.machine.inputs() {
-                let child = self.child(node, input)?;
-                if order.iter().all(|&other| self.nodes[other].state != self.nodes[child].state) {
-                    order.push(child);
+                let target = self.machine.step(self.nodes[node].state, input).target()?;
+                if order.iter().all(|&other| self.nodes[other].state != target) {
+                    order.push(self.child(node, input)?);
                 }
             }
         }
@@ -144,9 +144,15 @@ impl Referee<'_> {
         nodes.into_iter().filter(|&node| self.twin(node) != node).collect()
     }
 
+    fn meets_h_condition(&mut self, has_extra_state: bool) -> bool {
+        let inputs = self.machine.input_symbols().len();
+        self.basis.iter().all(|&node| self.nodes[node].children.len() == inputs)
+            && self.open_nodes(false).into_iter().all(|node| self.hold(&[node], has_extra_state))
+    }
+
     fn checks_transitions(&mut self, has_extra_state: bool) -> bool {
         let mut all = false;
-        while !self.open_nodes(false).into_iter().all(|node| self.hold(&[node], has_extra_state)) {
+        while !self.meets_h_condition(has_extra_state) {
             let mut merged = false;
             for node in self.open_nodes(all) {
                 let (node, twin) = (self.class(node), self.twin(node));
@@ -174,6 +180,7 @@ fn the_referee_proves_nothing_false() {
         proves(&machine, &tests.collect::<Vec<_>>(), has_extra_state)
     };
     assert!(proved(FOUR_SUITES[0].tests, false));
+    assert!(!proved("aaa bba aabb abaa abba bbbb ababb abbbb", false), "no test takes ba");
     for known in FOUR_SUITES {
         assert!(known.complete || !proved(known.tests, false), "{}", known.tests);
         assert!(!proved(known.tests, true), "{}", known.tests);
