@@ -4,7 +4,7 @@ use std::io;
 
 use super::link::{Link, Trouble};
 use super::protocol;
-use crate::core::execution::{Answer, Options, Request, Subject, Target, Until, script};
+use crate::core::execution::{Answer, Options, Request, Subject, Target, Until, expected};
 use crate::core::ids::InputId;
 use crate::core::machine::Machine;
 use crate::core::monitor::Monitor;
@@ -69,7 +69,7 @@ impl<'a> Adapter<'a> {
     ) -> Result<(), Trouble> {
         let machine = self.machine;
         answers.reserve(columns.len() + 1);
-        let mut expectations = script(machine, columns).map(|step| step.expected);
+        let mut expectations = expected(machine, columns);
         for column in std::iter::once(None).chain(columns.iter().copied().map(Some)) {
             let expected = expectations.next();
             let answer = self.request(&Request::of(machine, column), expected.as_ref())?;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::diagnosis::Diagnosis;
 use super::result::{TestResult, Verdict};
-use super::script::{Answer, first_wrong, script};
+use super::script::{Answer, expected, first_wrong};
 use super::settings::Options;
 use super::shrink::shrink;
 use crate::core::ids::{InputId, NodeId};
@@ -128,7 +128,7 @@ impl<'a> Evidence<'a> {
     /// Whether the part of `columns` that the model defines is a failing test.
     fn try_test(&mut self, columns: &[InputId], subject: &mut dyn Subject) -> Option<Failure> {
         let machine = self.machine;
-        let columns = &columns[..script(machine, columns).count() - 1];
+        let columns = &columns[..expected(machine, columns).count() - 1];
         let mut answers = self.recall(columns);
         if answers.len() <= columns.len() && first_wrong(machine, columns, &answers).is_none() {
             answers = subject.ask(columns, Until::Wrong)?;

@@ -18,6 +18,6 @@ pub use diagnosis::{Candidate, Diagnosis};
 pub use evidence::{Subject, Until, diagnose, investigate};
 pub use manual::{Manual, Prompt};
 pub use result::{Execution, StepResult, Summary, TestResult, Verdict, what_passing_proves};
-pub use script::{Answer, Place, Request, ScriptStep, play, script};
+pub use script::{Answer, Place, Request, ScriptStep, expected, play, script};
 pub use settings::{Options, Settings, Target};
 pub use suspects::Suspect;

@@ -71,13 +71,13 @@ pub(super) fn reset_output(machine: &Machine, implementation: &impl Implementati
 }
 
 impl Display for Answer {
-    /// An output is quoted where it could be taken for another answer.
+    /// An output is quoted where it could be taken for another answer, or for several.
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let constant = match self {
             Self::Output(text) if !text.is_empty() => {
                 let mut constants = OutputId::range(OutputId::FIRST_SYMBOL);
                 let is_taken = constants.any(|id| id.constant_text() == text.as_str());
-                return f.write_str(&quoted_if(is_taken || text.trim() != text.as_str(), text));
+                return f.write_str(&quoted_if(is_taken || text.contains(','), text));
             }
             Self::Output(_) => OutputId::EMPTY,
             Self::Refused => OutputId::REFUSED,
@@ -131,21 +131,28 @@ pub struct ScriptStep {
     pub place: Place,
 }
 
+/// The model's answers to a reset and `columns`, as far as it defines them.
+pub fn expected(machine: &Machine, columns: &[InputId]) -> impl Iterator<Item = Answer> {
+    let steps = machine.steps(machine.initial(), columns).take_while(|step| step.is_specified());
+    let answers = steps.map(|step| Answer::of(machine, step.output));
+    std::iter::once(Answer::at_reset(machine, machine)).chain(answers)
+}
+
+/// The initial state, and each that `columns` then lead to.
+pub(super) fn states_on(machine: &Machine, columns: &[InputId]) -> impl Iterator<Item = StateId> {
+    let targets = machine.steps(machine.initial(), columns).filter_map(Step::target);
+    std::iter::once(machine.initial()).chain(targets)
+}
+
 /// The steps of a test that observes `columns`, as far as the model defines them.
 pub fn script(machine: &Machine, columns: &[InputId]) -> impl Iterator<Item = ScriptStep> {
-    let step = |state, column, expected| ScriptStep {
+    let asked = states_on(machine, columns).zip(columns.iter().copied().map(Some));
+    let asked = std::iter::once((machine.initial(), None)).chain(asked);
+    asked.zip(expected(machine, columns)).map(|((state, column), expected)| ScriptStep {
         request: Request::of(machine, column),
         expected,
         place: Place::new(machine, state, column),
-    };
-    let reset = step(machine.initial(), None, Answer::at_reset(machine, machine));
-    let taken = columns.iter().zip(machine.steps(machine.initial(), columns));
-    let mut state = machine.initial();
-    let rest = taken.take_while(|(_, taken)| taken.is_specified()).map(move |(&column, taken)| {
-        let from = std::mem::replace(&mut state, taken.target().unwrap_or(machine.initial()));
-        step(from, Some(column), Answer::of(machine, taken.output))
-    });
-    std::iter::once(reset).chain(rest)
+    })
 }
 
 /// The step at which `answers` first differ from the model's.
@@ -154,7 +161,7 @@ pub(super) fn first_wrong(
     columns: &[InputId],
     answers: &[Answer],
 ) -> Option<usize> {
-    script(machine, columns).zip(answers).position(|(step, actual)| step.expected != *actual)
+    expected(machine, columns).zip(answers).position(|(expected, actual)| expected != *actual)
 }
 
 /// What `implementation` answers to a reset and then to `columns`, up to a refusal.
@@ -164,7 +171,7 @@ pub fn play(
     columns: &[InputId],
 ) -> Vec<Answer> {
     let steps = columns.iter().scan(Some(implementation.initial()), |state, &column| {
-        let step: Step = implementation.step((*state)?, column);
+        let step = implementation.step((*state)?, column);
         *state = step.target();
         Some(Answer::of(machine, step.output))
     });

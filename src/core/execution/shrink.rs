@@ -2,6 +2,7 @@
 //! (Zeller and Hildebrandt).
 
 use super::evidence::Failure;
+use super::script::states_on;
 use crate::core::ids::{InputId, StateId};
 use crate::core::machine::Machine;
 use crate::core::state_cover::StateCover;
@@ -19,10 +20,8 @@ pub(super) fn shrink(
     let mut tries = 0..MOST_TRIES;
     loop {
         let columns = &failure.columns;
-        let targets = machine.steps(machine.initial(), columns).filter_map(|step| step.target());
-        let states: Vec<_> = std::iter::once(machine.initial()).chain(targets).collect();
         // The last column shows the failure, so it stays.
-        let states = &states[..columns.len()];
+        let states = &states_on(machine, columns).take(columns.len()).collect::<Vec<_>>();
         let shorter = short_cuts(cover, columns, states)
             .chain(without_loops(columns, states))
             .chain(without_chunks(columns))

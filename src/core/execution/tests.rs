@@ -10,8 +10,9 @@ use crate::core::document::Test;
 use crate::core::ids::{EdgeId, InputId, VertexId};
 use crate::core::machine::Machine;
 use crate::core::monitor::Monitor;
-use crate::core::mutation::{Mutant, Operator, mutants_of};
+use crate::core::mutation::{Mutant, Operators, analyse};
 use crate::core::samples::{FOUR_SUITES, RandomModel, four, letters, mealy, random_tests, suite};
+use crate::core::test_tree::TestTree;
 
 /// Another machine over the model's inputs, as the implementation.
 struct Played<'a, I> {
@@ -59,8 +60,9 @@ fn execute(model: &Diagram, faulty: &Diagram, tests: &[Test]) -> Execution {
 }
 
 fn all_mutants(machine: &Machine) -> Vec<Mutant> {
-    let sites = machine.states().cartesian_product(Operator::ALL);
-    sites.flat_map(|(state, operator)| mutants_of(machine, state, operator)).collect()
+    let no_tests = TestTree::default();
+    let analysis = analyse(machine, &no_tests, Operators::ALL, &Monitor::default()).unwrap();
+    (0..analysis.len()).map(|index| analysis.mutant(index)).collect()
 }
 
 /// Calls `check` with small models of every kind, a mutant of each, and tests that it fails.

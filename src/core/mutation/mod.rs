@@ -149,9 +149,15 @@ fn judge(
     Ok(Analysis { machine: Arc::new(machine.clone()), operators, blocks: blocks.into(), counts })
 }
 
-/// The mutants that `operator` makes of `state` and the transitions that leave it.
-pub fn mutants_of(machine: &Machine, state: StateId, operator: Operator) -> Vec<Mutant> {
-    Site::new(machine, state, Operators::ALL).mutants(operator).collect()
+/// The mutants that `operator` makes of `state` and the transitions that leave it. Of those that
+/// are confined to its row, only the ones that change one of `columns`, which are sorted.
+pub fn mutants_of(
+    machine: &Machine,
+    state: StateId,
+    operator: Operator,
+    columns: &[InputId],
+) -> Vec<Mutant> {
+    Site::new(machine, state, Operators::ALL).mutants_changing(operator, columns)
 }
 
 /// A mutant that survives `suite` without being equivalent, and that is `wanted`; the simpler

@@ -101,6 +101,28 @@ impl<'a> Site<'a> {
         })
     }
 
+    /// See [`mutants_of`](super::mutants_of). Pairs of other inputs are never made, since there
+    /// can be millions.
+    pub fn mutants_changing(&self, operator: Operator, columns: &[InputId]) -> Vec<Mutant> {
+        let is_wanted = |input| columns.binary_search(&input).is_ok();
+        let mut mutants = Vec::new();
+        for family in self.families(operator) {
+            let mutant = |index| Mutant { state: self.state, change: family.get(index) };
+            match family {
+                Family::Targets { input, .. } if !is_wanted(input) => {}
+                Family::Relabels(own, others) | Family::Swaps(own, others) if !is_wanted(own) => {
+                    let indices = columns.iter().filter_map(|it| others.binary_search(it).ok());
+                    mutants.extend(indices.map(mutant));
+                }
+                _ => mutants.extend((0..family.len()).map(mutant).filter(|mutant| {
+                    let mut changed = mutant.columns(self.machine).peekable();
+                    changed.peek().is_none() || changed.any(is_wanted)
+                })),
+            }
+        }
+        mutants
+    }
+
     /// What [`Self::mutants`] gives at `index`, found without passing the others.
     pub fn mutant(&self, operator: Operator, mut index: usize) -> Mutant {
         for family in self.families(operator) {

@@ -7,7 +7,9 @@ use itertools::Itertools;
 use mealybug::core::conformance::observable;
 use mealybug::core::diagram::Diagram;
 use mealybug::core::document::Test;
-use mealybug::core::execution::{self, Answer, Options, Subject, TestResult, Until, play, script};
+use mealybug::core::execution::{
+    self, Answer, Options, Subject, TestResult, Until, expected, play,
+};
 use mealybug::core::generate::{self, Method};
 use mealybug::core::ids::InputId;
 use mealybug::core::machine::Machine;
@@ -30,7 +32,7 @@ struct Planted<'a> {
 impl Subject for Planted<'_> {
     fn ask(&mut self, columns: &[InputId], until: Until) -> Option<Vec<Answer>> {
         let mut answers = play(&self.faulty, &self.faulty, columns);
-        let wrong = script(self.model, columns).zip(&answers).position(|(a, b)| a.expected != *b);
+        let wrong = expected(self.model, columns).zip(&answers).position(|(a, b)| a != *b);
         answers.truncate(wrong.filter(|_| until == Until::Wrong).map_or(usize::MAX, |it| it + 1));
         Some(answers)
     }
@@ -72,20 +74,23 @@ fn models() -> impl Iterator<Item = (Diagram, Machine)> {
 fn faults(model: &Machine, rng: &mut Rng) -> Vec<Mutant> {
     let draw = |_| {
         let (state, operator) = (rng.choice(model.reachable())?, rng.choice(Operator::ALL)?);
-        rng.choice(mutants_of(model, state, operator))
+        let column = InputId(rng.u32(..model.column_count() as u32));
+        rng.choice(mutants_of(model, state, operator, &[column]))
             .filter(|it| it.shortest_killer(model).is_some())
     };
     (0..1000).filter_map(draw).take(FAULTS_IN_EACH).collect()
 }
 
-/// An HSI suite, or for a model that can have none, a transition cover.
-fn tests(model: &Machine) -> Vec<Test> {
+/// An HSI suite, or for a model that can have none, a transition cover; and whether it is
+/// complete.
+fn tests(model: &Machine) -> (Vec<Test>, bool) {
     let generate = |name| {
         let (method, options) = (Method::from_name(name).unwrap(), generate::Options::default());
         generate::generate(model, method, &options, &Monitor::default())
     };
-    let tree = generate("hsi").or_else(|_| generate("transition-cover")).unwrap().tree;
-    tree.leaf_sequences().map(|columns| Test::new(model.spell(&columns))).collect()
+    let generated = generate("hsi").or_else(|_| generate("transition-cover")).unwrap();
+    let tests = generated.tree.leaf_sequences().map(|columns| Test::new(model.spell(&columns)));
+    (tests.collect(), generated.complete_up_to.is_some())
 }
 
 #[test]
@@ -94,7 +99,7 @@ fn the_planted_fault_comes_first() {
     let (mut rng, monitor) = (Rng::with_seed(1), Monitor::default());
     let (mut count, mut unseen, mut cases, mut first, mut further) = (0, 0, 0, 0, Vec::new());
     for (diagram, model) in models() {
-        let tests = tests(&model);
+        let (tests, is_complete) = tests(&model);
         let compile = |mutant: Mutant, of| Machine::compile(&mutant.diagram(of, &diagram)).unwrap();
         count += 1;
         for mutant in faults(&model, &mut rng) {
@@ -113,6 +118,7 @@ fn the_planted_fault_comes_first() {
                 |_| {},
             );
             let Some(diagnosis) = found else {
+                assert!(!is_complete, "a complete suite missed: {}", mutant.describe(&model));
                 unseen += 1;
                 continue;
             };

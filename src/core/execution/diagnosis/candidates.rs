@@ -1,12 +1,13 @@
 //! The single faults that fit: every mutant, and every other change of one transition.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::fit::{Fit, Observed};
 use crate::core::conformance::Implementation;
+use crate::core::execution::script::states_on;
 use crate::core::ids::{InputId, OutputId, StateId};
 use crate::core::machine::Machine;
 use crate::core::monitor::Monitor;
@@ -34,20 +35,18 @@ pub fn fitting(observed: &Observed, monitor: &Monitor) -> Vec<(Mutant, Fit)> {
     let machine = observed.machine;
     let (columns, outputs) = &observed.failures[0];
     // The fault lies on the way to each failure, so on the way to the shortest.
-    let targets = machine.steps(machine.initial(), columns).filter_map(|step| step.target());
-    let states = std::iter::once(machine.initial()).chain(targets).collect_vec();
-    let taken: BTreeSet<_> = states.iter().copied().zip(columns.iter().copied()).collect();
-    let visited: BTreeSet<_> = states.iter().copied().collect();
+    let states = states_on(machine, columns).collect_vec();
+    let mut taken: BTreeMap<_, _> = states.iter().map(|&state| (state, Vec::new())).collect();
+    for (&state, &column) in states.iter().zip(columns).sorted().dedup() {
+        taken.entry(state).or_default().push(column);
+    }
 
     let fit = |mutant| Some((mutant, monitor.check().ok().and_then(|()| observed.fit(mutant))?));
-    let is_on_the_way = |mutant: &Mutant| {
-        let mut changed = mutant.columns(machine).peekable();
-        changed.peek().is_none() || changed.any(|it| taken.contains(&(mutant.state(), it)))
-    };
     let of_state = |(operator, state)| {
-        let is_possible = operator == Operator::IniStaAlt || visited.contains(&state);
-        let mutants = is_possible.then(|| mutation::mutants_of(machine, state, operator));
-        mutants.into_iter().flatten().filter(is_on_the_way).filter_map(fit)
+        let anywhere = (operator == Operator::IniStaAlt).then_some(&[][..]);
+        let columns = taken.get(&state).map(Vec::as_slice).or(anywhere);
+        let mutants = columns.map(|it| mutation::mutants_of(machine, state, operator, it));
+        mutants.into_iter().flatten().filter_map(fit)
     };
     let sites = SIMPLEST_FIRST.into_iter().cartesian_product(machine.states()).collect_vec();
     let mut found: Vec<_> = sites.into_par_iter().flat_map_iter(of_state).collect();

@@ -60,15 +60,16 @@ impl Diagnosis {
         };
         let mut search = Search { machine: &machine, fitting: Vec::new(), further_tests: 0 };
         if !evidence.is_erratic {
-            search.fitting = candidates::fitting(&Observed::new(&machine, evidence), monitor);
+            search.keep(candidates::fitting(&Observed::new(&machine, evidence), monitor));
         }
         let is_settled = subject.is_some_and(|it| search.tell_apart(evidence, it, monitor));
         monitor.check().ok()?;
-        let candidates = search.best().filter(|_| !evidence.is_erratic).map(|mutant| Candidate {
-            mutant,
-            place: Place::new(&machine, mutant.state(), mutant.columns(&machine).next()),
-            description: mutant.describe(&machine),
-        });
+        let candidates =
+            search.best().iter().filter(|_| !evidence.is_erratic).map(|&(mutant, _)| Candidate {
+                mutant,
+                place: Place::new(&machine, mutant.state(), mutant.columns(&machine).next()),
+                description: mutant.describe(&machine),
+            });
         Some(Self {
             candidates: candidates.collect(),
             suspects: suspects::rank(evidence),
@@ -127,15 +128,27 @@ impl Diagnosis {
 
 struct Search<'a> {
     machine: &'a Machine,
+    /// Those that fit exactly come first.
     fitting: Vec<(Mutant, Fit)>,
     further_tests: usize,
 }
 
 impl Search<'_> {
     /// Those that fit exactly, or else all.
-    fn best(&self) -> impl Iterator<Item = Mutant> {
-        let best = self.fitting.iter().map(|&(_, fit)| fit).min();
-        self.fitting.iter().filter(move |it| Some(it.1) == best).map(|it| it.0)
+    fn best(&self) -> &[(Mutant, Fit)] {
+        match self.fitting.partition_point(|&(_, fit)| fit == Fit::Exact) {
+            0 => &self.fitting,
+            exact => &self.fitting[..exact],
+        }
+    }
+
+    fn ranked(&self, rank: usize) -> Option<Mutant> {
+        self.best().get(rank).map(|&(mutant, _)| mutant)
+    }
+
+    fn keep(&mut self, mut fitting: Vec<(Mutant, Fit)>) {
+        fitting.sort_by_key(|&(_, fit)| fit);
+        self.fitting = fitting;
     }
 
     /// Sets the leader against each rival in turn. Returns whether all that are left are alike.
@@ -147,7 +160,7 @@ impl Search<'_> {
     ) -> bool {
         let (mut compared, mut is_settled) = (1, true);
         loop {
-            let (leader, rival) = (self.best().next(), self.best().nth(compared));
+            let (leader, rival) = (self.ranked(0), self.ranked(compared));
             let Some((leader, rival)) = leader.zip(rival) else { return is_settled };
             if self.further_tests == MOST_FURTHER_TESTS || monitor.is_cancelled() {
                 return false;
@@ -164,9 +177,9 @@ impl Search<'_> {
                 answers = fresh;
             }
             self.narrow(&columns, &answers);
-            if self.best().next() != Some(leader) {
+            if self.ranked(0) != Some(leader) {
                 (compared, is_settled) = (1, true);
-            } else if self.best().nth(compared) == Some(rival) {
+            } else if self.ranked(compared) == Some(rival) {
                 // Both got by on what the model leaves unspecified.
                 (compared, is_settled) = (compared + 1, false);
             }
@@ -178,6 +191,6 @@ impl Search<'_> {
         let refit = |&(mutant, fit): &(Mutant, Fit)| {
             Some((mutant, fit.max(fit::of_run(machine, mutant, columns, &outputs)?)))
         };
-        self.fitting = self.fitting.par_iter().filter_map(refit).collect();
+        self.keep(self.fitting.par_iter().filter_map(refit).collect());
     }
 }
