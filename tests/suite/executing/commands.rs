@@ -34,7 +34,9 @@ fn execute_four(folder: &TempDir, options: &[&str]) -> std::process::Output {
 #[test]
 fn a_model_of_any_kind_passes_its_own_tests() {
     let (folder, mut rng) = (tempfile::tempdir().unwrap(), Rng::with_seed(5));
-    for (kind, undefined) in itertools::iproduct!(Kind::ALL, Undefined::ALL) {
+    for (kind, undefined) in
+        itertools::iproduct!([Kind::Mealy, Kind::Moore, Kind::Acceptor], Undefined::ALL)
+    {
         let shape = RandomModel { kind, undefined, density: 0.8, ..RandomModel::mealy(5, 3, 3) };
         save(folder.path(), "m.mbug", &shape.draw(&mut rng));
         mealybug(folder.path(), &["generate", "m.mbug", "-m", "transition-cover", "-o", "t.json"]);

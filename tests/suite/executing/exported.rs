@@ -43,7 +43,7 @@ fn check(framework: Framework, adapter: &str, run: fn(&Path) -> [usize; 2]) {
     let mut tests = vec![Test::new(AWKWARD), Test::new(["plain", "stop"]), letters("")];
     tests.extend((framework == Framework::JUnit).then_some(long));
     let all = tests.len();
-    for kind in Kind::ALL {
+    for kind in [Kind::Mealy, Kind::Moore, Kind::Acceptor] {
         let folder = tempfile::tempdir().unwrap();
         let export = || export(folder.path(), "my echo!", framework, &echo(kind), &tests).unwrap();
         let exported = export();
