@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use egui::{Atom, Button, Response, Ui, vec2};
+use egui::{Atom, Button, Key, Response, Ui, vec2};
 
 use super::apply::{FileAction, SessionAction};
 use super::availability::Availability;
@@ -148,7 +148,14 @@ impl Shell<'_> {
     }
 
     pub fn shortcut_text(&self, command: Command) -> Option<String> {
-        command.spec().shortcut.map(|shortcut| self.ctx.format_shortcut(&shortcut))
+        let shortcut = command.spec().shortcut?;
+        let (text, key) = (self.ctx.format_shortcut(&shortcut), shortcut.logical_key);
+        Some(match key {
+            Key::Equals | Key::Minus | Key::Backtick | Key::Period | Key::Comma => {
+                text.replace(key.name(), key.symbol_or_name())
+            }
+            _ => text,
+        })
     }
 
     /// Adds `button`, which runs `command`, explains it, and says why it is disabled.

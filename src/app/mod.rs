@@ -182,10 +182,12 @@ impl App {
         let commands: Vec<_> =
             Command::all().into_iter().map(|c| (c, self.availability(c))).collect();
 
+        let is_opening = !self.tasks.is_empty();
         let actions = self.with_shell(&commands, |parts, shell| {
             chrome::ui(ui, parts.workspaces, parts.current, parts.logger, shell);
             CentralPanel::no_frame().show(ui, |ui| match parts.workspaces.get_mut(parts.current) {
                 Some(open) => drop(ui.push_id(open.id, |ui| open.ui(ui, shell))),
+                None if is_opening => widgets::waiting(ui, "Opening"),
                 None => chrome::start_ui(ui, shell),
             });
             // After the views, which may have taken keys for themselves.

@@ -171,5 +171,5 @@ fn set_colours(visuals: &mut egui::Visuals, palette: &Palette) {
         widget.expansion = 0.0;
     }
     // Tick boxes and sliders' rails.
-    widgets.inactive.bg_fill = palette.border.lerp_to_gamma(palette.raised, 0.6);
+    widgets.inactive.bg_fill = palette.raised.lerp_to_gamma(palette.text, 0.12);
 }

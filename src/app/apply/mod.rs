@@ -28,7 +28,7 @@ use super::workspace::{Tab, Workspace, WorkspaceId};
 use crate::core::diagram::Diagram;
 
 /// How much larger everything is in presentation mode.
-const PRESENTATION_ZOOM: f32 = 1.35;
+const PRESENTATION_ZOOM: f32 = 1.25;
 
 impl App {
     /// Applies `actions` and all that they lead to, in `target` or else the document in front.

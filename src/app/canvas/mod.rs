@@ -156,11 +156,13 @@ pub fn viewer_ui(
     scene: &Scene,
     marks: &Marks,
 ) -> Option<Hit> {
-    let canvas = Canvas::new(ui, name, camera, scene.geometry.bounds);
+    let canvas = Canvas::new(ui, name, camera, scene.model_bounds);
     if canvas.response.dragged_by(PointerButton::Primary) {
         camera.pan(canvas.response.drag_delta());
     }
-    canvas.brush(ui, camera).scene(scene, &Emphasis { marks, selection: &Selection::default() });
+    canvas
+        .brush(ui, camera)
+        .scene(scene, &Emphasis { marks, selection: &Selection::default(), shows_notes: false });
     canvas.label_tooltip(camera, scene);
     canvas.finish(ui, camera, scene);
     canvas.hovered(camera, scene).filter(|_| canvas.response.clicked())

@@ -37,6 +37,7 @@ pub struct Brush<'a> {
 pub struct Emphasis<'a> {
     pub marks: &'a Marks,
     pub selection: &'a Selection,
+    pub shows_notes: bool,
 }
 
 /// How one arc looks.
@@ -70,7 +71,7 @@ impl Brush<'_> {
         let dims = emphasis.marks.dims_rest || focus.is_some();
         let opacity = |stands_out: bool| if dims && !stands_out { DIMMED } else { 1.0 };
 
-        for (index, note) in geometry.notes.iter().enumerate() {
+        for (index, note) in geometry.notes.iter().enumerate().filter(|_| emphasis.shows_notes) {
             self.note(note, emphasis.selection.notes.contains(&index));
         }
 
@@ -380,9 +381,9 @@ impl Brush<'_> {
         if mark.badge.is_empty() {
             return;
         }
-        let font = FontId::new((10.0 * self.zoom()).clamp(10.0, 15.0).round(), fonts::strong());
+        let font = FontId::new((11.0 * self.zoom()).clamp(8.0, 15.0).round(), fonts::strong());
         let galley = self.painter.layout_no_wrap(mark.badge.clone(), font, self.palette.on_accent);
-        let rect = anchor.anchor_size(at, galley.size() + vec2(10.0, 3.0));
+        let rect = anchor.anchor_size(at, galley.size() + vec2(0.7, 0.2) * galley.size().y);
         self.painter.rect_filled(rect, rect.height() / 2.0, self.palette.tone(mark.tone));
         self.painter.galley(rect.center() - galley.size() / 2.0, galley, self.palette.on_accent);
     }

@@ -17,6 +17,8 @@ pub struct Scene {
     pub diagram: Arc<Diagram>,
     pub style: Style,
     pub geometry: Geometry,
+    /// The bounds without the notes, which only the editor shows.
+    pub model_bounds: Rect,
 }
 
 /// Gives a place to each state that has none.
@@ -34,7 +36,13 @@ impl Scene {
     pub fn new(diagram: impl Into<Arc<Diagram>>, style: Style) -> Self {
         let mut diagram = diagram.into();
         place(&mut diagram, &style);
-        Self { geometry: Geometry::new(&diagram, &style), diagram, style }
+        let geometry = Geometry::new(&diagram, &style);
+        let model_bounds = if geometry.notes.is_empty() {
+            geometry.bounds
+        } else {
+            bounds_without_notes(&geometry)
+        };
+        Self { geometry, model_bounds, diagram, style }
     }
 
     /// A faulty machine drawn into its model, with what is wrong marked.
@@ -59,4 +67,13 @@ impl Scene {
     pub fn marked_area(&self, marks: &Marks) -> Rect {
         self.area_of(marks.vertices(), marks.edges())
     }
+}
+
+fn bounds_without_notes(geometry: &Geometry) -> Rect {
+    let arrows = geometry.arcs.iter().map(|arc| &arc.arrow).chain(&geometry.initial_arrow);
+    let labels = geometry.arcs.iter().flat_map(|arc| &arc.label).map(|label| &label.line);
+    let texts = labels.chain(geometry.states.iter().flat_map(|state| &state.caption));
+    let parts =
+        geometry.states.iter().map(|state| state.rect).chain(arrows.map(|arrow| arrow.bounds));
+    parts.chain(texts.map(|text| text.rect)).fold(Rect::NOTHING, Rect::union)
 }

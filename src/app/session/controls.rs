@@ -10,6 +10,7 @@ use crate::app::theme::Tone;
 use crate::app::widgets::{self, icons};
 use crate::core::mutation::Counts;
 use crate::core::words::{counted, grouped};
+use crate::formats::runnable::Framework;
 
 pub fn dead_text(counts: Counts) -> String {
     format!("{} of {} dead", grouped(counts.dead as u64), counted(counts.total, "mutant"))
@@ -62,11 +63,17 @@ impl SessionView {
             };
             shell.button(ui, Command::ShowMutants);
             shell.button(ui, Command::CheckCompleteness);
+            if shell.is_presenting {
+                return;
+            }
             let improve = Button::new(("Improve", widgets::icon(icons::CARET_DOWN).size(12.0)));
             menus::drop_down(&widgets::named(ui.add(improve), "Improve"), |ui| {
                 menus::improvements_ui(ui, shell)
             });
         });
+        if shell.is_presenting {
+            return;
+        }
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().button_padding.x = 7.0;
             ui.spacing_mut().item_spacing.x = 4.0;
@@ -81,6 +88,10 @@ impl SessionView {
             ] {
                 shell.button(ui, command);
             }
+            let as_code = widgets::icon_button(ui, icons::CODE, "Export TS as runnable tests");
+            menus::drop_down(&as_code, |ui| {
+                shell.menu_items(ui, Framework::ALL.map(C::ExportRunnable))
+            });
         });
     }
 

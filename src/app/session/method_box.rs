@@ -85,9 +85,9 @@ impl MethodBox {
         ui.horizontal(|ui| {
             let choice = ComboBox::from_id_salt("method")
                 .selected_text(source.title())
-                .width(128.0)
+                .width(138.0)
                 .truncate();
-            let shown = ui.allocate_ui(egui::vec2(128.0, 26.0), |ui| {
+            let shown = ui.allocate_ui(egui::vec2(138.0, 26.0), |ui| {
                 choice.show_ui(ui, |ui| self.choices_ui(ui, &source, machine))
             });
             if widgets::named(shown.inner.response, "Method")
@@ -107,7 +107,11 @@ impl MethodBox {
 
             let reachable = subject.model.reachable_states;
             let mut bound = subject.session.bound;
-            bound_ui(ui, &mut bound, reachable);
+            if shell.is_presenting {
+                ui.weak(format!("m = {}", bound.states(reachable)));
+            } else {
+                bound_ui(ui, &mut bound, reachable);
+            }
             menus::options_button(ui, "More options", |ui| {
                 self.options_ui(ui, &source, &mut bound, reachable)
             });

@@ -332,9 +332,15 @@ impl SessionView {
     pub fn ui(&mut self, ui: &mut Ui, subject: &Subject, shell: &mut Shell) {
         let padded = widgets::panel_frame(ui, Margin::symmetric(10, 8));
         let width = ui.available_width();
-        let panel = Panel::right("tests")
-            .default_size((0.42 * width).clamp(500.0, 640.0))
-            .size_range(490.0..=width - 240.0);
+        // A class needs to see the diagram more than the buttons.
+        let panel = match shell.is_presenting {
+            true => {
+                Panel::right("tests in class").default_size(380.0).size_range(370.0..=width - 240.0)
+            }
+            false => Panel::right("tests")
+                .default_size((0.42 * width).clamp(510.0, 640.0))
+                .size_range(505.0..=width - 240.0),
+        };
         panel.frame(widgets::sheet_frame(ui)).show(ui, |ui| {
             Panel::bottom("controls")
                 .resizable(false)

@@ -9,7 +9,7 @@ use petgraph::stable_graph::NodeIndex;
 
 use super::Suite;
 use crate::app::action::Shell;
-use crate::app::jobs::Derived;
+use crate::app::jobs::{Derived, Same};
 use crate::app::theme::Palette;
 use crate::app::widgets::{self, icons};
 use crate::core::ids::{NodeId, StateId};
@@ -18,7 +18,7 @@ use crate::core::words::grouped;
 
 /// The widget draws every node in every frame, so only the top of a larger tree is shown.
 const MOST_NODES: usize = 400;
-const LEVEL_WIDTH: f32 = 90.0;
+
 const LEAF_HEIGHT: f32 = 38.0;
 /// Labels are set as large as this too.
 const NODE_RADIUS: f32 = 10.0;
@@ -27,6 +27,7 @@ const SETTLING_FRAMES: u8 = 3;
 
 /// The top of a tree, breadth first.
 struct Top {
+    suite: Suite,
     tree: TestTree,
     nodes: Vec<Branch>,
     total: usize,
@@ -41,8 +42,10 @@ struct Branch {
 }
 
 pub struct TreePane {
-    top: Derived<Suite, Top>,
-    graph: Option<(Suite, Graph)>,
+    top: Derived<(Suite, u32), Top>,
+    graph: Option<(Same<Top>, Graph)>,
+    /// The most inputs in a prefix that is shown.
+    depth: u32,
     /// The widget fits the graph to the view until the user takes over.
     is_fitted: bool,
     /// The widget asks for a new frame whenever it is shown, so an idle window repeats its shapes.
@@ -60,6 +63,7 @@ impl Default for TreePane {
         Self {
             top: Derived::new("Building the test tree"),
             graph: None,
+            depth: 5,
             is_fitted: true,
             still: None,
         }
@@ -68,8 +72,10 @@ impl Default for TreePane {
 
 impl TreePane {
     pub fn ui(&mut self, ui: &mut Ui, suite: &Suite, selected: Option<usize>, shell: &Shell) {
-        self.top.request(shell.jobs, suite.clone(), |suite, _| Some(Top::of(suite)));
-        let Some(top) = self.top.current(suite) else {
+        self.top.request(shell.jobs, (suite.clone(), self.depth), |(suite, depth), _| {
+            Some(Top::of(suite, *depth))
+        });
+        let Some(top) = self.top.latest().filter(|top| top.suite == *suite) else {
             return widgets::waiting(ui, "Building the test tree");
         };
         if top.total == 1 {
@@ -81,10 +87,10 @@ impl TreePane {
                 |_| {},
             );
         }
-        if self.graph.take_if(|(drawn, _)| drawn != suite).is_some() {
+        if self.graph.take_if(|(drawn, _)| *drawn != Same::of(top)).is_some() {
             self.still = None;
         }
-        let (_, graph) = self.graph.get_or_insert_with(|| (suite.clone(), top.graph(suite)));
+        let (_, graph) = self.graph.get_or_insert_with(|| (Same::of(top), top.graph()));
 
         let run = selected
             .and_then(|row| suite.tests.get(row))
@@ -110,6 +116,11 @@ impl TreePane {
             ui.add_space(12.0);
             ui.checkbox(&mut self.is_fitted, "Fit")
                 .on_hover_text("Untick to drag and to zoom with Ctrl+scroll");
+            widgets::number_ui(
+                ui,
+                "inputs deep",
+                egui::DragValue::new(&mut self.depth).range(1..=MOST_NODES).speed(0.05),
+            );
             let (shown, total) = (grouped(top.nodes.len() as u64), grouped(top.total as u64));
             ui.weak(if shown == total {
                 format!("{total} prefixes")
@@ -158,7 +169,7 @@ impl TreePane {
 }
 
 impl Top {
-    fn of(suite: &Suite) -> Self {
+    fn of(suite: &Suite, depth: u32) -> Self {
         let (tree, machine) = (suite.tree(), &suite.machine);
         let mut nodes = vec![Branch {
             node: TestTree::ROOT,
@@ -168,7 +179,7 @@ impl Top {
         }];
         let mut next = 0;
         while let Some(&Branch { node, state, at, .. }) = nodes.get(next) {
-            let room = MOST_NODES - nodes.len();
+            let room = if at.x < depth as f32 { MOST_NODES - nodes.len() } else { 0 };
             for (state, (input, node)) in
                 state.into_iter().cycle().zip(tree.children(node)).take(room)
             {
@@ -182,7 +193,7 @@ impl Top {
                     node,
                     parent: Some((next, label)),
                     state: step.target(),
-                    at: at + egui::vec2(LEVEL_WIDTH, 0.0),
+                    at: at + egui::Vec2::X,
                 });
             }
             next += 1;
@@ -193,23 +204,28 @@ impl Top {
             leaves[index] = f32::max(leaves[index], 1.0);
             branch.parent.iter().for_each(|&(parent, _)| leaves[parent] += leaves[index]);
         }
+        let labels =
+            nodes.iter().filter_map(|branch| Some(branch.parent.as_ref()?.1.chars().count()));
+        let level_width =
+            0.62 * NODE_RADIUS * labels.max().unwrap_or(0).min(40) as f32 + 5.0 * NODE_RADIUS;
         let mut free_from = vec![0.0; nodes.len()];
         for (index, branch) in nodes.iter_mut().enumerate() {
             if let Some((parent, _)) = branch.parent {
                 free_from[index] = free_from[parent];
                 free_from[parent] += leaves[index];
             }
+            branch.at.x *= level_width;
             branch.at.y = (free_from[index] + leaves[index] / 2.0) * LEAF_HEIGHT;
         }
-        Self { total: tree.node_count(), tree, nodes }
+        Self { suite: suite.clone(), total: tree.node_count(), tree, nodes }
     }
 
-    fn graph(&self, suite: &Suite) -> Graph {
+    fn graph(&self) -> Graph {
         let mut graph: Graph = Graph::new();
         for branch in &self.nodes {
             let name = branch
                 .state
-                .map_or(String::new(), |state| suite.machine.state_name(state).to_string());
+                .map_or(String::new(), |state| self.suite.machine.state_name(state).to_string());
             let node = graph.add_node_with_label_and_location((), name, branch.at);
             graph
                 .node_mut(node)
