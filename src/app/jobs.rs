@@ -11,8 +11,6 @@ use crate::core::monitor::Monitor;
 
 /// How long a frame waits for a job that it has just started, so that quick results never flicker.
 const PATIENCE: Duration = Duration::from_millis(25);
-/// A result that took less than this is refreshed without being asked for.
-const CHEAP: Duration = Duration::from_millis(1500);
 
 /// What the status bar shows of a job.
 pub struct Activity {
@@ -139,13 +137,13 @@ pub struct Derived<K, T> {
     asked: Option<K>,
     job: Option<Job<Option<T>>>,
     ready: Option<(K, Arc<T>)>,
-    is_cheap: bool,
+    is_wanted: bool,
 }
 
 impl<K: Clone + PartialEq + Send + 'static, T: Send + 'static> Derived<K, T> {
     /// A result that the window cannot do without.
     pub fn new(title: &'static str) -> Self {
-        Self { title, can_cancel: false, asked: None, job: None, ready: None, is_cheap: true }
+        Self { title, can_cancel: false, asked: None, job: None, ready: None, is_wanted: true }
     }
 
     pub fn cancellable(title: &'static str) -> Self {
@@ -168,19 +166,24 @@ impl<K: Clone + PartialEq + Send + 'static, T: Send + 'static> Derived<K, T> {
         self.poll();
     }
 
-    /// [`Self::request`], but only while the work has proved cheap or [`Self::insist`] was called.
+    /// [`Self::request`], but only if the work `is_cheap`, is the first, or follows [`Self::insist`].
     pub fn refresh(
         &mut self,
         jobs: &Jobs,
         key: K,
+        is_cheap: bool,
         work: impl FnOnce(&K, &Monitor) -> Option<T> + Send + 'static,
     ) {
-        if self.is_cheap { self.request(jobs, key, work) } else { self.poll() }
+        if std::mem::take(&mut self.is_wanted) || is_cheap {
+            self.request(jobs, key, work)
+        } else {
+            self.poll()
+        }
     }
 
-    /// Makes the next refresh do the work, however long it took before.
+    /// Makes the next refresh do the work, however dear it is.
     pub fn insist(&mut self) {
-        self.is_cheap = true;
+        self.is_wanted = true;
         if self.job.is_none() {
             self.asked = None;
         }
@@ -189,11 +192,10 @@ impl<K: Clone + PartialEq + Send + 'static, T: Send + 'static> Derived<K, T> {
     fn poll(&mut self) {
         match self.job.as_mut().map(Job::poll) {
             None | Some(Progress::Running) => return,
-            Some(Progress::Done(Some(value), took)) => {
+            Some(Progress::Done(Some(value), _)) => {
                 self.ready = self.asked.clone().map(|key| (key, Arc::new(value)));
-                self.is_cheap = took < CHEAP;
             }
-            Some(Progress::Done(None, _) | Progress::Failed) => self.is_cheap = false,
+            Some(Progress::Done(None, _) | Progress::Failed) => {}
         }
         self.job = None;
     }

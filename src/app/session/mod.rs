@@ -121,7 +121,17 @@ pub struct Suite {
     pub tests: Same<Vec<Test>>,
 }
 
+/// Up to this many states times cells, about the number of mutants, results follow each edit.
+const FEW_MUTANTS: usize = 1_000_000;
+const FEW_TESTS: usize = 100_000;
+
 impl Suite {
+    /// Whether its results are quick enough to be recomputed unasked.
+    pub fn is_small(&self) -> bool {
+        self.machine.state_count().pow(2) * self.machine.column_count() <= FEW_MUTANTS
+            && self.tests.len() <= FEW_TESTS
+    }
+
     pub fn tree(&self) -> TestTree {
         TestTree::of_tests(&self.machine, &self.tests)
     }
@@ -288,7 +298,8 @@ impl SessionView {
         self.blamed.take_if(|(model, _)| *model != Same::of(subject.model));
         let Some(suite) = subject.suite().filter(|_| self.has_run) else { return };
         let key = (suite, subject.session.operators);
-        self.outcome.refresh(shell.jobs, key.clone(), |(suite, operators), monitor| {
+        let is_cheap = key.0.is_small();
+        self.outcome.refresh(shell.jobs, key.clone(), is_cheap, |(suite, operators), monitor| {
             Outcome::of(suite, *operators, monitor)
         });
         if let Some(counts) = self.counts().filter(|_| self.outcome.is_current(&key))

@@ -56,13 +56,23 @@ impl VerdictPane {
     pub fn ui(&mut self, ui: &mut Ui, suite: &Suite, subject: &Subject, shell: &mut Shell) {
         let key = (suite.clone(), subject.session.bound, self.budget_steps);
         if self.was_asked {
-            self.judged.refresh(shell.jobs, key.clone(), |(suite, bound, steps), monitor| {
-                let completeness =
-                    check(&suite.machine, &suite.tree(), *bound, Budget { steps: *steps }, monitor);
-                monitor.check().ok()?;
-                tracing::info!("n-Complete: {completeness}");
-                Some(Judged { suite: suite.clone(), completeness })
-            });
+            self.judged.refresh(
+                shell.jobs,
+                key.clone(),
+                suite.is_small(),
+                |(suite, bound, steps), monitor| {
+                    let completeness = check(
+                        &suite.machine,
+                        &suite.tree(),
+                        *bound,
+                        Budget { steps: *steps },
+                        monitor,
+                    );
+                    monitor.check().ok()?;
+                    tracing::info!("n-Complete: {completeness}");
+                    Some(Judged { suite: suite.clone(), completeness })
+                },
+            );
         }
         // A verdict on other tests would be a wrong verdict, so none is shown.
         let Some(judged) = self.judged.current(&key).cloned() else {
