@@ -33,7 +33,7 @@ pub fn run() {
         measure(shape, &model(shape, ""), 2);
     }
     let chain = (0..19).map(|at| format!("[p{at}] <= [p{}];", at + 1)).join("");
-    for order in 2..=4 {
+    for order in 2..=3 {
         measure("5^20, each at most the next", &model("5^20", &chain), order);
     }
     let files = crate::corpus("pict").into_iter().flat_map(|it| it.read_dir().unwrap());

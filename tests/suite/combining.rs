@@ -28,7 +28,7 @@ fn rows_are_printed_as_pict_does_and_kept_ones_come_first() {
 
 #[test]
 #[ignore = "needs the corpus"]
-fn real_models_are_covered_in_no_more_rows_than_pict_takes() {
+fn the_corpus_is_covered_in_no_more_rows_than_pict_takes() {
     let table = fs::read_to_string(corpus("pict-rows.tsv")).unwrap();
     let models = table.lines().filter_map(|line| line.split('\t').next_tuple());
     let models = models.filter(|(name, _)| name.starts_with("pict/")).collect_vec();
