@@ -31,7 +31,7 @@ fn calls_are_typed_dragged_reordered_and_removed() {
     let calls = |window: &Window| window.diagram().calls_of(EdgeId(0)).join("; ");
     window.click_all(&["Actions", "A wrong call on idle -- insert -> card in"]);
     window.expect("InsertCard takes 2 arguments, not 1");
-    let left = window.centre("Calls").x;
+    let left = window.node("Calls").rect().left();
     enter(&mut window, "Call: 1", "InsertCard(card, 7)");
     assert!(!window.shows("takes 2 arguments"));
 
@@ -44,7 +44,7 @@ fn calls_are_typed_dragged_reordered_and_removed() {
     assert_eq!(calls(&window), "InsertCard(card, 7); CheckBalance()");
     window.command("Undo");
     assert_eq!(calls(&window), "InsertCard(card, 7); ThreeWrongPins(); CheckBalance()");
-    assert_eq!(window.centre("Calls").x, left, "the panel keeps its width");
+    assert_eq!(window.node("Calls").rect().left(), left, "the panel keeps its width");
 }
 
 #[test]
