@@ -14,6 +14,9 @@ pub struct Disagreement {
     pub answers: [String; 2],
 }
 
+/// The index of the pair of states, and of the input, that led to another pair.
+type Origin = Option<(usize, usize)>;
+
 /// Compares all that a test observes. Symbols are matched by name, and an input that a model lacks
 /// is undefined in it. Models of different kinds are compared by their steps alone.
 pub fn disagreement(left: &Machine, right: &Machine) -> Option<Disagreement> {
@@ -26,8 +29,7 @@ pub fn disagreement(left: &Machine, right: &Machine) -> Option<Disagreement> {
         (a, b) => a != b,
     };
 
-    // Each pair of states, with the pair and the input that led to it.
-    let mut pairs: Vec<([StateId; 2], Option<(usize, usize)>)> = Vec::new();
+    let mut pairs: Vec<([StateId; 2], Origin)> = Vec::new();
     let mut merged = UnionFind::new(left.state_count() + right.state_count());
     let mut arrivals =
         vec![([left.initial(), right.initial()].map(|s| Step::to(s, OutputId::EMPTY)), None)];

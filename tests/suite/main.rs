@@ -1,5 +1,6 @@
 //! Every integration test, in one binary to keep builds lean.
 
+mod architecture;
 mod combining;
 mod command_line;
 mod event_graphs;

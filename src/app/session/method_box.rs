@@ -146,27 +146,12 @@ impl MethodBox {
             ("No guarantee", methods(false)),
             ("Your own", [Source::File].into_iter().chain(external).collect()),
         ];
-        let mut chosen = None;
-        for (title, sources) in groups {
-            ui.add_space(3.0);
-            let caption = widgets::caption(ui, title);
-            if let Some(folder) = methods_folder().filter(|_| sources.contains(&Source::File)) {
-                caption.on_hover_text(format!(
-                    "A program or .jar in {} is listed here.",
-                    folder.display()
-                ));
-            }
-            for source in sources {
-                if ui
-                    .selectable_label(source == *current, source.title())
-                    .on_hover_text(source.summary())
-                    .clicked()
-                {
-                    chosen = Some(source);
-                }
-            }
-        }
-        chosen
+        let columns = ui.horizontal_top(|ui| {
+            groups.map(|(title, sources)| {
+                ui.vertical(|ui| group_ui(ui, title, sources, current)).inner
+            })
+        });
+        columns.inner.into_iter().flatten().next()
     }
 
     fn options_ui(&mut self, ui: &mut Ui, source: &Source, bound: &mut Bound, reachable: usize) {
@@ -232,4 +217,22 @@ fn bound_ui(ui: &mut Ui, bound: &mut Bound, reachable: usize) {
         .update_while_editing(false);
     widgets::named(ui.add(value), label).on_hover_text(meaning);
     ui.weak(format!("m = {}", bound.states(reachable))).on_hover_text(meaning);
+}
+
+/// Returns the source that was clicked.
+fn group_ui(ui: &mut Ui, title: &str, sources: Vec<Source>, current: &Source) -> Option<Source> {
+    ui.set_min_width(112.0);
+    let caption = widgets::caption(ui, title);
+    if let Some(folder) = methods_folder().filter(|_| sources.contains(&Source::File)) {
+        caption.on_hover_text(format!("A program or .jar in {} is listed here.", folder.display()));
+    }
+    ui.add_space(3.0);
+    let mut chosen = None;
+    for source in sources {
+        let choice = ui.add(widgets::segment(source == *current, source.title()));
+        if choice.on_hover_text(source.summary()).clicked() {
+            chosen = Some(source);
+        }
+    }
+    chosen
 }
