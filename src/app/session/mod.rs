@@ -247,7 +247,7 @@ impl SessionView {
     }
 
     pub fn options(&self, session: &Session) -> Options {
-        Options { bound: session.bound, ..self.method_box.options.clone() }
+        Options { bound: session.bound, ..self.method_box.options }
     }
 
     pub fn external_method(&self, name: &str) -> Option<&ExternalMethod> {

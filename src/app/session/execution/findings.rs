@@ -24,11 +24,13 @@ const MOST_LINES: usize = 8;
 /// Of a long test, only the steps that lead up to its end are listed.
 const MOST_STEPS: usize = 60;
 
+type FaultKey = (Same<Trial>, usize, Same<Model>, Style);
+
 pub struct Findings {
     proof: Derived<(Same<Trial>, Bound), String>,
     /// The candidate fault that is drawn while no test is selected.
     candidate: usize,
-    drawn: Derived<(Same<Trial>, usize, Same<Model>, Style), (Scene, Marks)>,
+    drawn: Derived<FaultKey, (Scene, Marks)>,
 }
 
 impl Default for Findings {
