@@ -3,6 +3,7 @@
 mod data;
 mod driver;
 mod editing;
+mod events;
 mod executing;
 mod files;
 mod gestures;
