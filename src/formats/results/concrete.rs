@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::junit;
+use super::{junit, with_totals};
 use crate::core::data::{Concrete, ConcreteTest, Finding, Outcome};
 use crate::core::execution::{TestResult, Verdict};
 
@@ -38,18 +38,16 @@ pub fn concrete_to_json(concrete: &Concrete, outcome: &Outcome) -> Value {
         let seconds = result.time.as_secs_f64();
         json!({ "test": test.number(), "verdict": result.verdict.name(), "seconds": seconds })
     });
-    json!({
-        "passed": summary.passed,
-        "failed": summary.failed,
-        "errors": summary.errors,
-        "flaky": summary.flaky,
-        "not_run": summary.not_run,
-        "failures": details(true),
-        "error_details": details(false),
-        "located": outcome.findings.iter().map(finding).collect_vec(),
-        "further_runs": outcome.further_runs,
-        "tests": verdicts.collect_vec(),
-    })
+    with_totals(
+        summary,
+        json!({
+            "failures": details(true),
+            "error_details": details(false),
+            "located": outcome.findings.iter().map(finding).collect_vec(),
+            "further_runs": outcome.further_runs,
+            "tests": verdicts.collect_vec(),
+        }),
+    )
 }
 
 pub fn concrete_to_junit(name: &str, concrete: &Concrete, outcome: &Outcome) -> String {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::observed;
+use super::{observed, with_totals};
 use crate::core::execution::{Answer, Diagnosis, Execution, Place, TestResult, Verdict};
 use crate::core::machine::Machine;
 
@@ -33,20 +33,18 @@ pub fn to_json(machine: &Machine, execution: &Execution, proves: Option<&str>) -
             json!({ "score": it.score, "failed": it.failed, "passed": it.passed }),
         )
     });
-    json!({
-        "passed": summary.passed,
-        "failed": summary.failed,
-        "errors": summary.errors,
-        "flaky": summary.flaky,
-        "not_run": summary.not_run,
-        "proves": proves,
-        "failures": details(Verdict::is_failure),
-        "error_details": details(|verdict| matches!(verdict, Verdict::Error { .. })),
-        "finding": diagnosis.map(Diagnosis::headline),
-        "diagnosis": candidates.collect_vec(),
-        "suspects": suspects.collect_vec(),
-        "tests": verdicts.collect_vec(),
-    })
+    with_totals(
+        summary,
+        json!({
+            "proves": proves,
+            "failures": details(Verdict::is_failure),
+            "error_details": details(|verdict| matches!(verdict, Verdict::Error { .. })),
+            "finding": diagnosis.map(Diagnosis::headline),
+            "diagnosis": candidates.collect_vec(),
+            "suspects": suspects.collect_vec(),
+            "tests": verdicts.collect_vec(),
+        }),
+    )
 }
 
 fn detail(machine: &Machine, result: &TestResult) -> Value {
