@@ -12,7 +12,7 @@ const MOST_ITEMS: usize = 10_000_000;
 
 /// Names one version of a document, so that undoing back to the saved one counts as unchanged.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Revision(u64);
+pub struct Revision(pub u64);
 
 struct Step {
     title: &'static str,

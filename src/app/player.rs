@@ -12,7 +12,7 @@ use super::model::Model;
 use super::theme::Tone;
 use super::widgets::{self, icons};
 use crate::core::Symbol;
-use crate::core::ids::VertexId;
+use crate::core::ids::{OutputId, VertexId};
 use crate::core::trace::{Moment, trace, trace_from};
 use crate::core::words::listed;
 
@@ -138,7 +138,9 @@ impl Player {
             widgets::right_aligned(ui, |ui| {
                 self.whereabouts_ui(ui, model);
                 ui.with_layout(egui::Layout::left_to_right(Align::Center), |ui| {
-                    ScrollArea::horizontal().id_salt("steps").show(ui, |ui| self.steps_ui(ui));
+                    ScrollArea::horizontal()
+                        .id_salt("steps")
+                        .show(ui, |ui| self.steps_ui(ui, model));
                 });
             });
         });
@@ -183,7 +185,8 @@ impl Player {
         }
     }
 
-    fn steps_ui(&mut self, ui: &mut Ui) {
+    fn steps_ui(&mut self, ui: &mut Ui, model: &Model) {
+        let is_silent = model.diagram.kind.observes_at_end() && model.properties.outputs.is_empty();
         let Some(moments) = self.moments.latest().cloned() else { return };
         ui.spacing_mut().item_spacing.x = 3.0;
         let current = self.position.map(|_| self.played());
@@ -198,7 +201,9 @@ impl Player {
                 0 => "reset",
                 _ => &self.cue.inputs[step - 1],
             };
-            let answer = &moments[step].answer;
+            let answer = moments[step].answer.as_str();
+            let answer =
+                if is_silent && answer == OutputId::EMPTY.constant_text() { "" } else { answer };
             let text = [input, answer].iter().filter(|text| !text.is_empty()).join(" / ");
             let is_ahead = current.is_some_and(|current| step > current);
             let shown = if is_ahead { widgets::quiet(&text) } else { text.as_str().into() };

@@ -39,8 +39,9 @@ impl Workspace {
             Command::ToggleLoops => self.lens.hides_loops ^= true,
             Command::ToggleSinks => self.lens.hides_sinks ^= true,
             Command::Arrange(layout) => {
-                let seed = fastrand::u64(..);
-                let seed = if layout == layout::Layout::Random { seed } else { 0 };
+                // Each edit gives the random layout another seed.
+                let seed =
+                    if layout == layout::Layout::Random { self.history.revision().0 } else { 0 };
                 self.lay_out(shell, move |diagram, style, monitor| {
                     layout::arrange(diagram, layout, style, seed, monitor)
                 });

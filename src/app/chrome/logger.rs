@@ -36,6 +36,9 @@ impl Logger {
             ui.with_layout(Layout::top_down(Align::Min), |ui| {
                 let entries = log::entries();
                 let shown = entries.iter().filter(|entry| entry.level <= self.level).collect_vec();
+                if shown.is_empty() {
+                    ui.label(widgets::quiet("What Mealybug does is logged here.").size(12.5));
+                }
                 let area = ScrollArea::vertical()
                     .auto_shrink(false)
                     .stick_to_bottom(true)

@@ -362,7 +362,8 @@ impl SessionView {
         let frame = padded.inner_margin(Margin::symmetric(10, 4));
         Panel::top("panes").frame(frame).show(ui, |ui| {
             ui.horizontal_wrapped(|ui| {
-                ui.spacing_mut().item_spacing.x = 2.0;
+                ui.spacing_mut().item_spacing.x = 1.0;
+                ui.spacing_mut().button_padding.x = 6.0;
                 let has_calls = self.pane == Pane::Concrete || subject.model.diagram.has_calls();
                 Pane::OFFERED
                     .into_iter()

@@ -210,3 +210,18 @@ fn work_is_offered_back_after_a_kill() {
     work.discard().unwrap();
     assert_eq!(names_in(folder.path()), [""; 0]);
 }
+
+/// Every line of each fixture is in what is written back, so nothing was passed over.
+#[test]
+fn version_1_documents_with_layers_and_data_open_whole() {
+    let fixtures = [
+        include_str!("../../fixtures/version-1-layers.mbug"),
+        include_str!("../../fixtures/version-1-data.mbug"),
+    ];
+    for text in fixtures {
+        let read = formats::parse_model("fixture.mbug", text).unwrap();
+        assert_eq!(read.warnings, [""; 0]);
+        let (written, _) = formats::model_to_text("mbug", &read.value).unwrap();
+        assert_eq!(written.lines().collect::<Vec<_>>(), text.lines().collect::<Vec<_>>());
+    }
+}

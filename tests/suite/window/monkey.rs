@@ -1,4 +1,4 @@
-//! Seeded random use of the whole window.
+//! Seeded random use of the whole window. `MEALYBUG_SEED` tries other runs.
 
 use egui::{Key, pos2};
 use fastrand::Rng;
@@ -14,10 +14,30 @@ fn text_of(document: &Document) -> String {
     formats::model_to_text("mbug", document).unwrap().0
 }
 
+/// A random machine of each kind, a layered event graph, and a model with data.
+fn documents(seed: u64) -> impl Iterator<Item = Document> {
+    let random = move |kind| {
+        RandomModel { kind, density: 0.8, ..RandomModel::mealy(3, 2, 2) }
+            .draw(&mut Rng::with_seed(seed))
+            .into()
+    };
+    let examples = [
+        include_str!("../../../sessions/web-shop.mbug"),
+        include_str!("../../../sessions/atm.mbug"),
+    ];
+    let examples = examples.map(|text| formats::parse_model("example.mbug", text).unwrap().value);
+    [Kind::Mealy, Kind::Moore, Kind::Acceptor].map(random).into_iter().chain(examples)
+}
+
 fn act(window: &mut Window, commands: &[Command], rng: &mut Rng) {
     let spot = |rng: &mut Rng| {
-        let states: Vec<_> =
-            window.labels().into_iter().filter(|label| label.starts_with("State s")).collect();
+        let states: Vec<_> = window
+            .labels()
+            .into_iter()
+            .filter(|label| {
+                label.starts_with("State ") && label != "State Groups" && label != "State cover"
+            })
+            .collect();
         let anywhere = pos2(rng.f32() * 1300.0, 150.0 + rng.f32() * 550.0);
         rng.choice(&states).filter(|_| rng.bool()).map_or(anywhere, |state| window.centre(state))
     };
@@ -55,11 +75,10 @@ fn any_run_of_edits_saves_whole_and_undoes_back_to_the_same_bytes() {
     };
     let commands: Vec<_> =
         Command::all().into_iter().filter(|command| !leaves_the_document(command)).collect();
-    for (seed, kind) in (0..).zip([Kind::Mealy, Kind::Moore, Kind::Acceptor]) {
+    let first_seed = std::env::var("MEALYBUG_SEED").map_or(0, |seed| seed.parse().unwrap());
+    for (seed, document) in (first_seed..).zip(documents(first_seed)) {
         let mut rng = Rng::with_seed(seed);
-        let mut window = Window::showing(
-            RandomModel { kind, density: 0.8, ..RandomModel::mealy(3, 2, 2) }.draw(&mut rng),
-        );
+        let mut window = Window::showing(document);
         let original = text_of(window.document());
         let mut versions = std::collections::BTreeSet::new();
         for _ in 0..70 {
