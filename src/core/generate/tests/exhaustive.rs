@@ -32,7 +32,7 @@ fn try_all_implementations(seed: u64, rounds: u32) {
         let machine = Machine::compile(&diagram).unwrap();
         let least = machine.minimal().machine.state_count();
         let bound = Bound::MaxStates(least as u32 + extra);
-        let options = Options { effort: 0.02, seed: round.into(), ..with_bound(bound) };
+        let options = Options { effort: 0.01, seed: round.into(), ..with_bound(bound) };
         for method in Method::ALL.into_iter().filter(|method| method.is_complete()) {
             let Ok(generated) = generate(&machine, method, &options, &Monitor::default()) else {
                 continue;

@@ -17,7 +17,7 @@ use crate::core::test_tree::TestTree;
 /// Dearer suites have too many tapes for the search to find a better one.
 const MOST_COST: u64 = 36;
 /// The steps to take at the usual effort, for the square of the cost.
-const WORK: f32 = 80_000.0;
+const WORK: f32 = 320_000.0;
 /// What one verdict counts for, and what its solver may spend.
 const CHECK_WORK: u64 = 15_000;
 const CHECK_BUDGET: Budget = Budget { steps: 200_000 };
