@@ -29,6 +29,8 @@ pub struct Problem<'a> {
     fan_out: f32,
     originals: Vec<StateId>,
     drawn_states: usize,
+    /// The model's reachable states that lack an input, equivalent ones too, and their names.
+    partial: (Vec<StateId>, String),
 }
 
 /// Where separating sequences come from.
@@ -67,8 +69,24 @@ impl<'a> Problem<'a> {
         let steps = machine.states().flat_map(|state| machine.successors(state)).count();
         let branching = (steps as f32 / machine.state_count() as f32).max(1.0);
         let fan_out = (0..extra.min(64)).map(|_| branching).product();
-        let problem =
-            Self { machine, cover, extra, options, monitor, fan_out, originals, drawn_states };
+        let partial = model
+            .reachable()
+            .into_iter()
+            .filter(|&state| !model.specifies_all(state))
+            .sorted()
+            .collect_vec();
+        let partial = (partial.clone(), names(model, partial.into_iter()));
+        let problem = Self {
+            machine,
+            cover,
+            extra,
+            options,
+            monitor,
+            fan_out,
+            originals,
+            drawn_states,
+            partial,
+        };
         problem.check_size(|_, _| &[])?;
         Ok(problem)
     }
@@ -116,8 +134,7 @@ impl<'a> Problem<'a> {
 
     /// Fails for a partial machine.
     pub fn require_fully_specified(&self) -> Result<(), GenerateError> {
-        let partial = self.machine.states().filter(|&state| !self.machine.specifies_all(state));
-        match self.blame(&partial.collect_vec()) {
+        match self.partial.clone() {
             (states, _) if states.is_empty() => Ok(()),
             (states, names) => Err(GenerateError::Partial { states, names }),
         }

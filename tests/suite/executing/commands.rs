@@ -48,6 +48,17 @@ fn a_model_of_any_kind_passes_its_own_tests() {
 }
 
 #[test]
+fn an_event_graph_passes_its_positive_and_negative_tests() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("sessions");
+    let session = ["execute", "web-shop.mbug", "--session", "Positive and negative", "--json"];
+    let (code, json) = answer(&mealybug(
+        &folder,
+        &[&session[..], &["--", MEALYBUG, "simulate", "web-shop.mbug"]].concat(),
+    ));
+    assert_eq!((code, &json["passed"]), (0, &json!(119)), "{json}");
+}
+
+#[test]
 fn a_passing_complete_suite_says_what_it_proves() {
     let (folder, _) = folder_with(&four(), Settings::default());
     let text = |options| String::from_utf8(execute_four(&folder, options).stdout).unwrap();

@@ -48,6 +48,11 @@ fn a_method_that_does_not_apply_names_the_states_and_offers_the_remedy() {
     window.expect("W: complete up to 2 states");
 
     let mut window =
+        Window::testing(mealy(&[("p", "a", "0", "q"), ("p", "b", "1", "r")]), Vec::new());
+    window.click_all(&["Method", "W", "Load Inputs"]);
+    window.expect("some are missing in q and r");
+
+    let mut window =
         Window::testing(mealy(&[("p", "a", "0", "p"), ("p", "a", "1", "p")]), suite("a"));
     window.click("Run Inputs");
     window.expect("p repeats the input a");
