@@ -75,23 +75,25 @@ impl Window {
         self.settle();
     }
 
-    /// A frame of dragging to and fro with `button`, from the middle of the canvas.
+    /// A frame of dragging to and fro with `button`.
     fn drag(&mut self, button: PointerButton, from: Pos2) -> Duration {
-        let press = |pressed| Event::PointerButton {
-            pos: from,
+        let press = |pos, pressed| Event::PointerButton {
+            pos,
             button,
             pressed,
             modifiers: Modifiers::NONE,
         };
         self.frame([Event::PointerMoved(from)]);
-        self.frame([press(true)]);
+        self.frame([press(from, true)]);
         let mut angles = (0..).map(|step| step as f32 / 10.0);
         let time = median(FRAMES, || {
             let offset = 40.0 * egui::Vec2::angled(angles.next().unwrap_or_default());
             self.frame([Event::PointerMoved(from + offset)]);
         });
-        self.frame([Event::PointerMoved(from)]);
-        self.frame([press(false)]);
+        // A pan ends where it began, and a state a little way off.
+        let end = from + vec2(if button == PointerButton::Primary { 30.0 } else { 0.0 }, 0.0);
+        self.frame([Event::PointerMoved(end)]);
+        self.frame([press(end, false)]);
         self.settle();
         time
     }
@@ -126,8 +128,8 @@ fn canvas_rows(name: &str, window: &mut Window, state: &str) {
         &format!("{name}: dragging a state"),
         window.drag(PointerButton::Primary, at + vec2(3.0, 3.0)),
     );
-    window.key(Modifiers::NONE, Key::ArrowRight);
-    assert_ne!(window.app.document().cloned(), before, "a state was held");
+
+    assert!(window.app.document().cloned() != before, "the drag moved a state");
 
     window.key(Modifiers::NONE, Key::P);
     let edit = median(21, || {

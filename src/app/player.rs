@@ -35,6 +35,9 @@ pub struct Player {
     /// When the next step is due, while playing.
     next_step_at: Option<f64>,
     scrolls_to_position: bool,
+    /// Kept from frame to frame, as a tour can take a million steps.
+    marks: Marks,
+    marked: Option<(Same<Vec<Moment>>, Option<usize>)>,
     moments: Derived<(Same<Model>, Cue), Vec<Moment>>,
 }
 
@@ -45,6 +48,8 @@ impl Default for Player {
             position: Some(0),
             next_step_at: None,
             scrolls_to_position: false,
+            marks: Marks::default(),
+            marked: None,
             moments: Derived::new("Tracing"),
         }
     }
@@ -105,7 +110,15 @@ impl Player {
         self.moments.latest()?.get(self.played())
     }
 
-    pub fn marks(&self) -> Marks {
+    pub fn marks(&mut self) -> &Marks {
+        let shown = self.moments.latest().map(|moments| (Same::of(moments), self.position));
+        if self.marked != shown {
+            (self.marks, self.marked) = (self.new_marks(), shown);
+        }
+        &self.marks
+    }
+
+    fn new_marks(&self) -> Marks {
         let mut marks = Marks::default();
         marks.dims_rest = self.position.is_none();
         let Some(moments) = self.moments.latest() else { return marks };

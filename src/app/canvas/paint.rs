@@ -23,6 +23,7 @@ const MOST_NAMED_STATES: usize = 1500;
 /// Names under this size on screen are repeated beside their states, if those are few enough.
 const SMALLEST_NAME: f32 = 6.0;
 const MOST_TAGGED_STATES: usize = 130;
+const LEAST_TAGGED_ZOOM: f32 = 0.1;
 /// With more marked transitions in view, their badges would hide the drawing.
 const MOST_EDGE_BADGES: usize = 60;
 const DIMMED: f32 = 0.22;
@@ -122,15 +123,18 @@ impl Brush<'_> {
                 self.text(&line.line, colour.gamma_multiply(opacity(false)));
             }
         }
+        let has_room_for_tags =
+            states.len() <= MOST_TAGGED_STATES && self.zoom() >= LEAST_TAGGED_ZOOM;
+        for &(vertex, state) in states.iter().filter(|_| has_room_for_tags) {
+            if state.name.font_size * self.zoom() < SMALLEST_NAME {
+                self.name_tag(state, opacity(beside_prominent.contains(&vertex)).max(0.4));
+            }
+        }
         let has_badges = looks.values().map(|l| l.marked_edges).sum::<usize>() <= MOST_EDGE_BADGES;
         prominent.iter().for_each(|arc| self.prominent_label(scene, arc, emphasis, has_badges));
         for &(vertex, state) in &states {
             let rect = self.screen_from_canvas * state.rect;
-            if states.len() <= MOST_TAGGED_STATES
-                && state.name.font_size * self.zoom() < SMALLEST_NAME
-            {
-                self.name_tag(rect, state, opacity(beside_prominent.contains(&vertex)).max(0.4));
-            }
+
             if let Some(mark) =
                 emphasis.marks.vertices.get(&vertex).filter(|_| rect.height() > 14.0)
             {
@@ -321,7 +325,8 @@ impl Brush<'_> {
     }
 
     /// A state's name beside it, where it is too small to hold a readable one.
-    fn name_tag(&self, rect: Rect, state: &StateShape, opacity: f32) {
+    fn name_tag(&self, state: &StateShape, opacity: f32) {
+        let rect = self.screen_from_canvas * state.rect;
         let colour = self.palette.text.gamma_multiply(opacity);
         let galley = self.painter.layout_no_wrap(
             state.name.text.to_string(),

@@ -12,6 +12,9 @@ use crate::core::ids::{EdgeId, VertexId};
 use crate::drawing::layout::place_missing_for;
 use crate::drawing::{Geometry, Style};
 
+/// Among more arcs, a fault is hard to see unless the others fade.
+const FEW_ARCS: usize = 40;
+
 #[derive(Clone)]
 pub struct Scene {
     pub diagram: Arc<Diagram>,
@@ -47,8 +50,10 @@ impl Scene {
 
     /// A faulty machine drawn into its model, with what is wrong marked.
     pub fn of_difference(difference: Difference, style: &Style) -> (Self, Marks) {
-        let marks = Marks::of_difference(&difference, Tone::Bad);
-        (Self::new(difference.diagram, style.clone()), marks)
+        let mut marks = Marks::of_difference(&difference, Tone::Bad);
+        let scene = Self::new(difference.diagram, style.clone());
+        marks.dims_rest = scene.geometry.arcs.len() > FEW_ARCS;
+        (scene, marks)
     }
 
     /// The area that these states and transitions cover, passing over any that it lacks.

@@ -232,9 +232,9 @@ impl Editor {
         if shell.preferences.snaps_to_grid {
             paint_grid(&brush);
         }
-        let simulated = self.simulator.as_ref().map(Player::marks);
+        let simulated = self.simulator.as_mut().map(Player::marks);
         let calls = self.actions.as_ref().map(|it| it.marks(&scene.diagram)).unwrap_or_default();
-        let marks = simulated.as_ref().or(self.findings.marks()).unwrap_or(&calls);
+        let marks = simulated.or(self.findings.marks()).unwrap_or(&calls);
         brush.scene(shown, &Emphasis { marks, selection: &self.selection, shows_notes: true });
         let is_idle =
             self.gesture.is_none() && self.inline.is_none() && !response.context_menu_opened();

@@ -427,7 +427,7 @@ impl SessionView {
     }
 
     fn diagram_ui(&mut self, ui: &mut Ui, subject: &Subject, shell: &mut Shell) {
-        let mut marks = Marks::default();
+        let mut blame = Marks::default();
         if let Some(player) = &mut self.player {
             player.update(ui, shell.jobs, subject.model);
             let frame = widgets::panel_frame(ui, Margin::symmetric(10, 0));
@@ -435,11 +435,11 @@ impl SessionView {
                 .resizable(false)
                 .frame(frame)
                 .show(ui, |ui| player.ui(ui, subject.model));
-            marks = player.marks();
         }
         if let Some((_, vertices)) = &self.blamed {
-            marks.add_vertices(vertices, &Mark::badged(Tone::Bad, "at fault"));
+            blame.add_vertices(vertices, &Mark::badged(Tone::Bad, "at fault"));
         }
-        viewer_ui(ui, "Diagram", &mut self.camera, subject.scene, &marks);
+        let marks = self.player.as_mut().map_or(&blame, Player::marks);
+        viewer_ui(ui, "Diagram", &mut self.camera, subject.scene, marks);
     }
 }

@@ -33,6 +33,8 @@ pub struct VerdictPane {
     judged: Derived<(Suite, Bound, u64), Judged>,
     drawn: Derived<(Same<Judged>, Style), (Scene, Marks)>,
     cameras: [Camera; 2],
+    /// The verdict whose fault the cameras were last moved to.
+    revealed: Option<Same<Judged>>,
 }
 
 impl Default for VerdictPane {
@@ -43,6 +45,7 @@ impl Default for VerdictPane {
             judged: Derived::cancellable("Checking completeness"),
             drawn: Derived::new("Drawing the faulty machine"),
             cameras: Default::default(),
+            revealed: None,
         }
     }
 }
@@ -169,6 +172,10 @@ impl VerdictPane {
                 ui.push_id(title, |ui| viewer_ui(ui, "Diagram", camera, scene, marks));
             }
         });
+        if marks.dims_rest && self.revealed.replace(key.0.clone()) != Some(key.0) {
+            self.cameras.iter_mut().for_each(|camera| camera.reveal(scene.marked_area(marks)));
+            ui.request_repaint();
+        }
     }
 }
 
@@ -180,10 +187,11 @@ fn exposure_ui(ui: &mut Ui, witness: &Witness, subject: &Subject, shell: &mut Sh
         counted(witness.state_count(), "state")
     ));
     let test = separator.write_row(&witness.exposed_by, &subject.model.properties.inputs);
-    let (expected, actual) = (separator.join(&witness.expected), separator.join(&witness.actual));
+    let [expected, actual] = [&witness.expected, &witness.actual]
+        .map(|answers| answers.last().map_or("", String::as_str));
     ui.add(
         egui::Label::new(format!(
-            "The test {test} exposes it: it answers {actual}, not {expected}."
+            "The test {test} exposes it: its last answer is {actual}, not {expected}."
         ))
         .wrap(),
     );

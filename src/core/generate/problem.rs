@@ -75,7 +75,7 @@ impl<'a> Problem<'a> {
             .filter(|&state| !model.specifies_all(state))
             .sorted()
             .collect_vec();
-        let partial = (partial.clone(), names(model, partial.into_iter()));
+        let partial = (partial.clone(), names(model, partial));
         let problem = Self {
             machine,
             cover,
