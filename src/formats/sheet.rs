@@ -108,9 +108,11 @@ impl<'a> Sheet<'a> {
                 Rows::new(text, delimiter).map_while(Result::ok).take(SAMPLE_ROWS).collect();
             let index = (0..top.len().min(SAMPLE_ROWS / 2))
                 .find(|&index| is_header(&top[index], &top[index + 1..]))?;
-            Some((index, std::cmp::Reverse(top[index].cells.len()), delimiter))
+            // Later headings may be symbols that hold another delimiter, however often.
+            let is_miscut = top[index].cell(0).bytes().any(|byte| DELIMITERS.contains(&byte));
+            Some((index, is_miscut, std::cmp::Reverse(top[index].cells.len()), delimiter))
         });
-        let (index, _, delimiter) = found.min()?;
+        let (index, _, _, delimiter) = found.min()?;
         let mut rows = Rows::new(text, delimiter);
         let titles = rows.by_ref().take(index).flatten().map(|row| row.text);
         // Excel's own line that names the delimiter is no title.

@@ -225,3 +225,11 @@ fn version_1_documents_with_layers_and_data_open_whole() {
         assert_eq!(written.lines().collect::<Vec<_>>(), text.lines().collect::<Vec<_>>());
     }
 }
+
+#[test]
+fn a_table_whose_inputs_hold_another_delimiter_reads_back() {
+    let rows = [("p", ":;a;;;;0", "1", "q"), ("q", "b", "0", "p")];
+    let document = Document::from(mealybug::core::samples::mealy(&rows));
+    let (text, _) = formats::model_to_text("table.csv", &document).unwrap();
+    assert_eq!(formats::parse_model("m.table.csv", &text).unwrap().value, document, "{text}");
+}
