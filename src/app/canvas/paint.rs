@@ -281,9 +281,11 @@ impl Brush<'_> {
         let is_shown =
             |edge| arc.label.iter().any(|l| l.edge == Some(edge) && self.is_legible(&l.line));
         let folded = arc.edges.iter().filter(|_| has_badges).filter(|&&edge| !is_shown(edge));
+        // The lightest marks say no more than the arc's colour, and would bury the others.
+        let is_notable = |mark: &&Mark| mark.weight > 0.0 || !mark.badge.is_empty();
         let below = arc.label.last().map_or(arc.handle, |last| last.line.rect.center());
         for (row, (edge, mark)) in
-            folded.filter_map(|&e| Some((e, mark_of(e)?))).take(3).enumerate()
+            folded.filter_map(|&e| Some((e, mark_of(e).filter(is_notable)?))).take(3).enumerate()
         {
             let text = label_text(&scene.diagram, &scene.diagram[edge]);
             let text = text.chars().take(48).chain((text.chars().count() > 48).then_some('…'));
