@@ -35,6 +35,7 @@ pub mod repair;
 pub mod rows;
 pub mod run;
 pub mod samples;
+pub mod sat;
 pub mod splitting_tree;
 pub mod state_cover;
 pub mod table;

@@ -1,6 +1,5 @@
 //! What the constraints allow. Whole rows are evaluated; partial ones go to the SAT solver.
 
-use batsat::{Callbacks, Lit, SolverInterface, SolverOpts, lbool};
 use fastrand::Rng;
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
@@ -8,14 +7,7 @@ use itertools::Itertools;
 use super::tuples::Tuples;
 use super::{Combination, Formula, Level, Row};
 use crate::core::monitor::{Cancelled, Monitor};
-
-struct Watch(Monitor);
-
-impl Callbacks for Watch {
-    fn stop(&self) -> bool {
-        self.0.is_cancelled()
-    }
-}
+use crate::core::sat::{Lit, Sat};
 
 pub struct Oracle {
     sizes: Vec<Level>,
@@ -24,7 +16,7 @@ pub struct Oracle {
     rules_of: Vec<Vec<usize>>,
     /// For each column that a rule mentions, that it takes each level.
     literals: Vec<Vec<Lit>>,
-    sat: batsat::Solver<Watch>,
+    sat: Sat,
 }
 
 impl Oracle {
@@ -33,7 +25,7 @@ impl Oracle {
         for (index, rule) in rules.iter().enumerate() {
             rule.columns().into_iter().unique().for_each(|column| rules_of[column].push(index));
         }
-        let sat = batsat::Solver::new(SolverOpts::default(), Watch(monitor.clone()));
+        let sat = Sat::new(monitor);
         let mut oracle = Self { sizes, rules: Vec::new(), rules_of, literals: Vec::new(), sat };
         for column in 0..oracle.sizes.len() {
             let levels = match oracle.rules_of[column].is_empty() {
@@ -44,35 +36,27 @@ impl Oracle {
         }
         for rule in &rules {
             let holds = oracle.encode(rule);
-            oracle.require([holds]);
+            oracle.sat.require([holds]);
         }
         Self { rules, ..oracle }
     }
 
     pub fn monitor(&self) -> &Monitor {
-        &self.sat.cb().0
+        self.sat.monitor()
     }
 
     /// The solver's steps so far.
     pub fn work(&self) -> u64 {
-        self.sat.num_propagations()
-    }
-
-    fn variable(&mut self) -> Lit {
-        Lit::new(self.sat.new_var_default(), true)
-    }
-
-    fn require(&mut self, any_of: impl IntoIterator<Item = Lit>) {
-        self.sat.add_clause_reuse(&mut any_of.into_iter().collect());
+        self.sat.propagations()
     }
 
     /// Literals of which exactly one holds, in the ladder encoding, which is linear.
     fn one_of(&mut self, count: Level) -> Vec<Lit> {
-        let at_least = (0..=count).map(|_| self.variable()).collect_vec();
-        self.require([at_least[0]]);
-        self.require([!at_least[count as usize]]);
+        let at_least = (0..=count).map(|_| self.sat.variable(None)).collect_vec();
+        self.sat.require([at_least[0]]);
+        self.sat.require([!at_least[count as usize]]);
         let exactly = at_least.iter().tuple_windows().map(|(&this, &next)| {
-            self.require([this, !next]);
+            self.sat.require([this, !next]);
             !self.either(vec![!this, next])
         });
         exactly.collect()
@@ -98,9 +82,9 @@ impl Oracle {
         if let [only] = parts[..] {
             return only;
         }
-        let any = self.variable();
-        parts.iter().for_each(|&part| self.require([!part, any]));
-        self.require(parts.into_iter().chain([!any]));
+        let any = self.sat.variable(None);
+        parts.iter().for_each(|&part| self.sat.require([!part, any]));
+        self.sat.require(parts.into_iter().chain([!any]));
         any
     }
 
@@ -124,12 +108,11 @@ impl Oracle {
     /// An allowed row that holds `cells`.
     pub fn complete(&mut self, cells: &[(usize, Level)]) -> Result<Option<Row>, Cancelled> {
         let assumed = cells.iter().filter_map(|&cell| self.literal(cell)).collect_vec();
-        if self.sat.solve_limited(&assumed) != lbool::TRUE {
-            return self.monitor().check().map(|()| None);
+        if !self.sat.solve(&assumed, u64::MAX).ok_or(Cancelled)? {
+            return Ok(None);
         }
         let level = |levels: &Vec<Lit>| {
-            levels.iter().position(|&it| self.sat.value_lit(it) == lbool::TRUE).unwrap_or(0)
-                as Level
+            levels.iter().position(|&it| self.sat.holds(it)).unwrap_or(0) as Level
         };
         let mut row = self.literals.iter().map(level).collect_vec();
         cells.iter().for_each(|&(column, level)| row[column] = level);
@@ -149,10 +132,8 @@ impl Oracle {
             if let Some(row) = self.complete(&all)? {
                 return Ok(Some(row));
             }
-            let core = self.sat.unsat_core();
-            let is_blamed = |&wish: &(usize, Level)| {
-                self.literal(wish).is_some_and(|lit| core.iter().any(|it| it.var() == lit.var()))
-            };
+            let is_blamed =
+                |&wish: &(usize, Level)| self.literal(wish).is_some_and(|lit| self.sat.blames(lit));
             let Some(blamed) = all[cells.len()..].iter().rposition(is_blamed) else {
                 return Ok(None);
             };

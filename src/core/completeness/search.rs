@@ -4,7 +4,6 @@
 //! test brings in the steps up to the failure. One that conforms to the model is ruled out together
 //! with all that conform for the same reason.
 
-use batsat::Lit;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -17,6 +16,7 @@ use crate::core::conformance::{Implementation, Pair, observable};
 use crate::core::ids::{InputId, StateId};
 use crate::core::machine::Machine;
 use crate::core::prover::{Place, Prover};
+use crate::core::sat::Lit;
 
 /// How many failures of one solution are brought in.
 const FAILURES_PER_ROUND: usize = 64;

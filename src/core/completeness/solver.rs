@@ -1,63 +1,42 @@
 //! A SAT solver that works to a budget.
 
-use batsat::{Callbacks, ClauseKind, Lit, SolverInterface, SolverOpts, lbool};
-
 use super::Exhausted;
 use super::meter::Meter;
-use crate::core::monitor::Monitor;
+use crate::core::sat::{Lit, Sat};
 
 /// The solver tells its propagations only between calls, so it is called for this many conflicts.
-const CONFLICTS_PER_CALL: u32 = 1000;
+const CONFLICTS_PER_CALL: u64 = 1000;
 /// The price of a clause in steps of the budget. It also bounds the memory used.
 const CLAUSE_STEPS: u64 = 30;
 const PROPAGATION_STEPS: u64 = 4;
 
-struct Pause {
-    conflicts: u32,
-    monitor: Monitor,
-}
-
-impl Callbacks for Pause {
-    fn on_new_clause(&mut self, _: &[Lit], kind: ClauseKind) {
-        self.conflicts += u32::from(matches!(kind, ClauseKind::Learnt));
-    }
-
-    fn stop(&self) -> bool {
-        self.conflicts >= CONFLICTS_PER_CALL || self.monitor.is_cancelled()
-    }
-}
-
 pub(super) struct Solver<'m> {
-    sat: batsat::Solver<Pause>,
+    sat: Sat,
     meter: &'m Meter<'m>,
     /// Steps not yet counted on the meter.
     steps: u64,
     /// The propagations that are counted.
     propagations: u64,
-    clause: Vec<Lit>,
     /// Always true.
     pub truth: Lit,
 }
 
 impl<'m> Solver<'m> {
     pub fn new(meter: &'m Meter<'m>) -> Self {
-        let pause = Pause { conflicts: 0, monitor: meter.monitor.clone() };
-        let mut sat = batsat::Solver::new(SolverOpts::default(), pause);
-        let truth = Lit::new(sat.new_var_default(), true);
-        sat.add_clause_reuse(&mut vec![truth]);
-        Self { sat, meter, steps: 0, propagations: 0, clause: Vec::new(), truth }
+        let mut sat = Sat::new(meter.monitor);
+        let truth = sat.variable(None);
+        sat.require([truth]);
+        Self { sat, meter, steps: 0, propagations: 0, truth }
     }
 
     /// A new variable, which the solver tries first as `guess` if there is one.
     pub fn variable(&mut self, guess: Option<bool>) -> Lit {
-        Lit::new(self.sat.new_var(guess.map_or(lbool::UNDEF, lbool::new), true), true)
+        self.sat.variable(guess)
     }
 
     pub fn require(&mut self, any_of: impl IntoIterator<Item = Lit>) {
-        self.clause.clear();
-        self.clause.extend(any_of);
-        self.steps += CLAUSE_STEPS + self.clause.len() as u64;
-        self.sat.add_clause_reuse(&mut self.clause);
+        self.steps += CLAUSE_STEPS;
+        self.sat.require(any_of.into_iter().inspect(|_| self.steps += 1));
     }
 
     /// Sinz's sequential encoding, which is linear.
@@ -77,7 +56,7 @@ impl<'m> Solver<'m> {
 
     /// Counts `steps` of other work against the budget.
     pub fn spend(&mut self, steps: u64) -> Result<(), Exhausted> {
-        let counted = std::mem::replace(&mut self.propagations, self.sat.num_propagations());
+        let counted = std::mem::replace(&mut self.propagations, self.sat.propagations());
         let own =
             std::mem::take(&mut self.steps) + (self.propagations - counted) * PROPAGATION_STEPS;
         self.meter.spend(steps + own)
@@ -86,17 +65,15 @@ impl<'m> Solver<'m> {
     /// Whether the clauses have a solution.
     pub fn solve(&mut self) -> Result<bool, Exhausted> {
         loop {
-            self.spend(u64::from(self.sat.num_vars()))?;
-            self.sat.cb_mut().conflicts = 0;
-            let result = self.sat.solve_limited(&[]);
-            if result != lbool::UNDEF {
-                return Ok(result == lbool::TRUE);
+            self.spend(u64::from(self.sat.variable_count()))?;
+            if let Some(is_solved) = self.sat.solve(&[], CONFLICTS_PER_CALL) {
+                return Ok(is_solved);
             }
         }
     }
 
     /// The literal's value in the last solution.
     pub fn holds(&self, literal: Lit) -> bool {
-        self.sat.value_lit(literal) == lbool::TRUE
+        self.sat.holds(literal)
     }
 }

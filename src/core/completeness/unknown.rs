@@ -3,13 +3,12 @@
 
 use std::rc::Rc;
 
-use batsat::Lit;
-
 use super::solver::Solver;
 use crate::core::conformance::{FOREIGN, Implementation};
 use crate::core::diagram::{Kind, Undefined};
 use crate::core::ids::{InputId, OutputId, StateId};
 use crate::core::machine::{Machine, Step};
+use crate::core::sat::Lit;
 
 /// States of the implementation, in order, of which exactly one has its literal true.
 pub(super) type Choice = Rc<[(StateId, Lit)]>;
