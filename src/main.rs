@@ -1,26 +1,3 @@
-use std::path::PathBuf;
-use std::process::ExitCode;
-
-use mealybug::cli::{self, Next};
-
-fn main() -> ExitCode {
-    match cli::main() {
-        Next::Exit(code) => code,
-        Next::OpenWindow(file) => open_window(file),
-    }
-}
-
-#[cfg(feature = "gui")]
-fn open_window(file: Option<PathBuf>) -> ExitCode {
-    match mealybug::app::run(file) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            cli::fail(format!("cannot open the window: {error}; --help lists the commands"))
-        }
-    }
-}
-
-#[cfg(not(feature = "gui"))]
-fn open_window(_: Option<PathBuf>) -> ExitCode {
-    cli::fail("this build has no window, since the `gui` feature is off; --help lists the commands")
+fn main() -> std::process::ExitCode {
+    mealybug::main()
 }

@@ -150,6 +150,7 @@ impl App {
     }
 
     /// Runs `command` as if its menu item were chosen. Returns whether it was enabled.
+    #[cfg(feature = "internals")]
     pub fn run_command(&mut self, command: Command) -> bool {
         let is_enabled = self.availability(command).obstacle.is_none();
         self.apply_all(self.current_id(), vec![command.into()]);
@@ -157,6 +158,7 @@ impl App {
     }
 
     /// Whether any work is running in the background.
+    #[cfg(feature = "internals")]
     pub fn is_busy(&self) -> bool {
         let has_tasks = self.workspaces.iter().any(|workspace| !workspace.tasks.is_empty());
         has_tasks || !self.tasks.is_empty() || !self.jobs.running().is_empty()

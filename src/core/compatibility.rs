@@ -99,6 +99,7 @@ impl Separations {
 
     /// A shortest sequence of columns that is specified for `a` and `b`, and that they answer
     /// differently at its last step; `None` if they are compatible.
+    #[cfg(test)]
     pub fn sequence(&self, machine: &Machine, a: StateId, b: StateId) -> Option<Vec<InputId>> {
         self.length(a, b).map(|_| self.steps(machine, a, b).collect())
     }

@@ -74,8 +74,10 @@ pub enum Undefined {
 }
 
 impl Undefined {
+    /// In the order that lists show them.
     pub const ALL: [Self; 3] = [Self::Unspecified, Self::Ignored, Self::Refused];
 
+    /// As the command line spells it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Unspecified => "unspecified",
@@ -195,6 +197,7 @@ impl Diagram {
     }
 
     /// The first state of that name.
+    #[cfg(feature = "internals")]
     pub fn state_named(&self, name: &str) -> Option<VertexId> {
         self.states.iter().position(|state| state.name == name).map(VertexId::new)
     }

@@ -226,6 +226,7 @@ impl SplittingTree {
 
     /// A shortest sequence of columns that `a` and `b` answer differently, at its last step;
     /// `None` if they are equivalent.
+    #[cfg(test)]
     pub fn separating_sequence(&self, a: StateId, b: StateId) -> Option<Vec<InputId>> {
         self.splitting_sequence([a, b]).map(Iterator::collect)
     }

@@ -12,12 +12,12 @@ mod run;
 mod simulate;
 mod stderr;
 
-pub use command_line::{CommandLineError, describe_target, join_command, split_command};
+pub use command_line::{describe_target, join_command, split_command};
 pub use concrete::run_concrete;
 pub use confirmed::Confirmed;
-pub use external::{
-    DEFAULT_TIME_LIMIT, ExternalError, ExternalMethod, ExternalSuite, methods_folder,
-};
+#[cfg(feature = "internals")]
+pub use external::ExternalSuite;
+pub use external::{DEFAULT_TIME_LIMIT, ExternalError, ExternalMethod, methods_folder};
 pub use run::{SetupError, run};
 pub use simulate::simulate;
 

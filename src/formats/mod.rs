@@ -213,6 +213,7 @@ pub fn write_suite(path: &Path, suite: &Suite) -> Result<Vec<String>, Error> {
 }
 
 /// What [`write_suite`] would write to a file with that extension.
+#[cfg(feature = "internals")]
 pub fn suite_to_text(extension: &str, suite: &Suite) -> Result<String, Error> {
     let name = format!("suite.{extension}");
     let mut bytes = Vec::new();

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 /// From the top down, each with what it must not use besides the modules above it.
-const MODULES: [(&str, &[&str]); 6] = [
+const MODULES: [(&str, &[&str]); 7] = [
     ("app", &["crate::cli"]),
     ("cli", &["egui"]),
+    ("library", &["egui"]),
     ("execute", &["egui"]),
     ("formats", &["egui"]),
     ("drawing", &["egui", "std::fs"]),

@@ -8,6 +8,7 @@ mod executing;
 mod formats;
 mod generating;
 mod judging;
+mod library;
 mod pictures;
 #[cfg(feature = "gui")]
 mod window;

@@ -43,10 +43,6 @@ pub struct Data {
 
 impl Data {
     pub const HIGHEST_ORDER: u8 = 4;
-
-    pub fn is_empty(&self) -> bool {
-        *self == Self::default()
-    }
 }
 
 impl Default for Data {

@@ -75,12 +75,6 @@ impl Step {
         }
     }
 
-    pub fn place(&self) -> Place {
-        match self {
-            Self::Plain(ScriptStep { place, .. }) | Self::Call(_, place) => *place,
-        }
-    }
-
     /// What is asked, without what is expected.
     pub fn request(&self) -> String {
         match self {

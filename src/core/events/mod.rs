@@ -9,7 +9,7 @@ mod graph;
 #[cfg(test)]
 mod tests;
 
-pub use convert::{Conversion, ConvertError, Converted, to_acceptor};
+pub use convert::{Conversion, Converted, to_acceptor};
 pub use graph::EventGraph;
 
 use super::Symbol;

@@ -14,10 +14,11 @@ mod suspects;
 #[cfg(test)]
 mod tests;
 
-pub use diagnosis::{Candidate, Diagnosis};
+pub use diagnosis::Diagnosis;
 pub use evidence::{Subject, Until, diagnose, investigate};
-pub use manual::{Manual, Prompt};
+pub use manual::Manual;
 pub use result::{Execution, StepResult, Summary, TestResult, Verdict, what_passing_proves};
-pub use script::{Answer, Place, Request, ScriptStep, expected, play, script};
+#[cfg(feature = "internals")]
+pub use script::play;
+pub use script::{Answer, Place, Request, ScriptStep, expected, script};
 pub use settings::{Options, Settings, Target};
-pub use suspects::Suspect;

@@ -200,7 +200,7 @@ fn by_hand_gives_the_same_results_and_each_entry_can_be_taken_back() {
     for_each_failing_case(|model, mutant, tests| {
         let expected = planted(model, mutant).results(tests);
         let mut manual = Manual::new(Arc::new(model.clone()), tests);
-        while let Some(Prompt { test, number, .. }) = manual.prompt() {
+        while let Some(manual::Prompt { test, number, .. }) = manual.prompt() {
             let (answer, before) = (&expected[test].answers[number], manual.results().to_vec());
             assert!(manual.choices().contains(answer));
             let slips: [fn(&mut Manual); 4] = [

@@ -39,10 +39,14 @@ struct Row {
 }
 
 macro_rules! methods {
-    ($($method:ident => $row:expr,)*) => {
+    ($($method:ident => Row {
+        name: $name:literal, title: $title:literal, summary: $summary:literal, $($rest:tt)*
+    },)*) => {
+        /// A way to make a suite.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
         pub enum Method {
-            $($method,)*
+            $(#[doc = $summary] $method,)*
         }
 
         impl Method {
@@ -51,7 +55,7 @@ macro_rules! methods {
 
             fn row(self) -> Row {
                 match self {
-                    $(Self::$method => $row,)*
+                    $(Self::$method => Row { name: $name, title: $title, summary: $summary, $($rest)* },)*
                 }
             }
         }
@@ -203,12 +207,12 @@ methods! {
 
 impl Method {
     /// The best complete method for a machine with outputs, and the tour for any other.
-    pub fn default_for(machine: &Machine) -> Self {
+    pub(crate) fn default_for(machine: &Machine) -> Self {
         if machine.outputs().next().is_some() { Self::Compact } else { Self::Tour }
     }
 
     /// Whether lists offer the method for `machine`.
-    pub fn suits(self, machine: &Machine) -> bool {
+    pub(crate) fn suits(self, machine: &Machine) -> bool {
         match self {
             Self::EventSequences | Self::EventCover => machine.graph().is_some(),
             Self::FaultyPairs => machine.undefined() == Undefined::Refused,
@@ -217,7 +221,7 @@ impl Method {
     }
 
     /// Whether each test is one that the model accepts, if it has final states.
-    pub fn is_positive(self) -> bool {
+    pub(crate) fn is_positive(self) -> bool {
         matches!(self, Self::Tour | Self::SwitchCover | Self::EventSequences | Self::EventCover)
     }
 
@@ -226,16 +230,17 @@ impl Method {
         self.row().name
     }
 
+    /// The method that the command line calls `name`, in any case.
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|method| method.name().eq_ignore_ascii_case(name))
     }
 
-    pub fn title(self) -> &'static str {
+    pub(crate) fn title(self) -> &'static str {
         self.row().title
     }
 
     /// One sentence on what it does.
-    pub fn summary(self) -> &'static str {
+    pub(crate) fn summary(self) -> &'static str {
         self.row().summary
     }
 
@@ -244,7 +249,7 @@ impl Method {
         matches!(self.row().run, Run::Complete(_))
     }
 
-    pub fn uses(self, setting: Setting) -> bool {
+    pub(crate) fn uses(self, setting: Setting) -> bool {
         self.row().settings.contains(&setting) || (setting == Setting::Bound && self.is_complete())
     }
 

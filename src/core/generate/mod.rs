@@ -16,7 +16,7 @@ mod sequences;
 mod tests;
 mod tour;
 
-pub use compare::{Comparison, Figures};
+pub use compare::Comparison;
 pub use error::{GenerateError, Remedy};
 pub use explain::{Explanation, answers};
 pub use grown::resume;
@@ -30,12 +30,14 @@ use super::monitor::Monitor;
 use super::test_tree::TestTree;
 use super::words::counted;
 
-/// The choices beside the method. [`Method::uses`] says which of them each method reads.
+/// The choices beside the method. Each method reads only those that concern it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Options {
+    /// How many states an implementation may have, for the complete methods.
     pub bound: Bound,
     /// How long to search for a cheaper suite, as a multiple of the usual work.
     pub effort: f32,
+    /// Decides the random choices; the same seed gives the same suite.
     pub seed: u64,
     /// The most inputs in one test.
     pub max_length: Option<u32>,

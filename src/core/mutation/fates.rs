@@ -25,16 +25,21 @@ impl Fate {
     }
 }
 
+/// What a suite does to the mutants of a model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
+    /// The sum of the other three.
     pub total: usize,
+    /// Those that fail a test.
     pub dead: usize,
+    /// Those that pass every test, although some sequence would expose them.
     pub alive: usize,
+    /// Those that no sequence can expose.
     pub equivalent: usize,
 }
 
 impl Counts {
-    pub fn of(self, fate: Fate) -> usize {
+    pub(crate) fn of(self, fate: Fate) -> usize {
         match fate {
             Fate::Dead => self.dead,
             Fate::Alive => self.alive,

@@ -81,5 +81,8 @@ fn a_faulty_machine_is_matched_by_its_symbols() {
     assert_eq!(judged(&faulty).unwrap().fate, Fate::Alive);
     faulty.transitions[0].input = "A".into();
     assert_eq!(judged(&faulty).unwrap().killers, [1, 2]);
-    assert!(matches!(judged(&booking_graph()), Err(FaultyModelError::OtherKind { .. })));
+    assert!(matches!(
+        judged(&booking_graph()),
+        Err(super::given::FaultyModelError::OtherKind { .. })
+    ));
 }

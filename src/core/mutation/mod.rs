@@ -26,10 +26,10 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 pub use fates::{Counts, Fate};
-pub use given::{FaultyModelError, Judged};
-pub use kills::{Contribution, Kill};
-pub use mutant::{Mutant, Mutated};
-pub use operator::{Operator, Operators, UnknownOperator};
+pub use given::Judged;
+pub use kills::Contribution;
+pub use mutant::Mutant;
+pub use operator::{Operator, Operators};
 pub use selection::{Filter, Selection};
 
 use super::conformance::PairSearch;
@@ -217,12 +217,9 @@ impl Analysis {
         self.counts[operator as usize]
     }
 
+    #[allow(clippy::len_without_is_empty, reason = "nothing asks")]
     pub fn len(&self) -> usize {
         self.counts().total
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.blocks.is_empty()
     }
 
     /// # Panics

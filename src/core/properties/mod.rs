@@ -5,7 +5,7 @@ mod findings;
 
 use itertools::Itertools;
 
-pub use connectivity::{Connectivity, Groups};
+pub use connectivity::Connectivity;
 pub use findings::{Finding, Property};
 
 use super::Symbol;

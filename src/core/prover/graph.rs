@@ -284,6 +284,7 @@ impl<'a> Prover<'a> {
     }
 
     /// [`Self::add`] for each of `inputs`, as far as the test goes.
+    #[cfg(test)]
     pub fn extend(&mut self, place: Place, inputs: impl IntoIterator<Item = InputId>) -> Place {
         let step = |place, input| Some(self.add(place, input)).filter(|&to| to != Place::END);
         inputs.into_iter().try_fold(place, step).unwrap_or(Place::END)

@@ -137,6 +137,7 @@ impl Prover<'_> {
     }
 
     /// What keeps the suite from being proved complete, as folded so far; `None` is the proof.
+    #[cfg(test)]
     pub fn gap(&mut self) -> Option<Gap> {
         self.watched_gap(&Monitor::default()).expect("nothing can cancel it")
     }

@@ -7,6 +7,6 @@ mod svg;
 mod tests;
 mod tikz;
 
-pub use self::render::{PictureError, pdf, png};
+pub use self::render::{pdf, png};
 pub use self::svg::svg;
 pub use self::tikz::tikz;

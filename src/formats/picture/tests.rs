@@ -109,7 +109,7 @@ fn absurd_coordinates_give_finite_pictures() {
     for text in [svg(&diagram, &style), tikz(&diagram, &style)] {
         assert!(!text.contains("NaN") && !text.contains("inf"), "{text}");
     }
-    assert!(matches!(png(&diagram, &style), Err(PictureError::TooLarge { .. })));
+    assert!(matches!(png(&diagram, &style), Err(render::PictureError::TooLarge { .. })));
 }
 
 #[test]

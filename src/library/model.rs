@@ -1,0 +1,109 @@
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Error, Suite};
+use crate::core::diagram::Undefined;
+use crate::core::document::{Document, Test};
+use crate::core::generate::{Method, Options, generate};
+use crate::core::machine::Machine;
+use crate::core::monitor::Monitor;
+use crate::core::notation::Separator;
+use crate::core::test_tree::TestTree;
+use crate::formats::{self, Read};
+
+/// A Mealy or Moore machine, an acceptor or an event graph that can be tested.
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub(super) document: Document,
+    pub(super) machine: Machine,
+    warnings: Vec<String>,
+}
+
+impl Model {
+    /// Reads a model in any format that Mealybug reads.
+    ///
+    /// # Errors
+    /// If the file holds no model, or one that cannot be tested, such as one with no initial state.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::of_read(path.as_ref(), formats::read_model(path.as_ref()))
+    }
+
+    /// [`Self::open`] for a text at hand. The extension of `file_name` picks the format.
+    pub fn parse(file_name: impl AsRef<Path>, text: &str) -> Result<Self, Error> {
+        Self::of_read(file_name.as_ref(), formats::parse_model(file_name.as_ref(), text))
+    }
+
+    fn of_read(path: &Path, read: Result<Read<Document>, formats::Error>) -> Result<Self, Error> {
+        let Read { value, warnings, .. } = read.map_err(Error::of)?;
+        Self::compile(value, warnings)
+            .map_err(|error| Error(format!("{}: {error}", path.display())))
+    }
+
+    pub(super) fn compile(document: Document, warnings: Vec<String>) -> Result<Self, Error> {
+        let machine = Machine::compile(&document.diagram).map_err(Error::of)?;
+        Ok(Self { document, machine, warnings })
+    }
+
+    /// The same model, with another meaning for the inputs that have no transition.
+    pub fn with_undefined(mut self, undefined: Undefined) -> Result<Self, Error> {
+        Arc::make_mut(&mut self.document.diagram).undefined = undefined;
+        Self::compile(self.document, self.warnings)
+    }
+
+    /// What was skipped or assumed on reading.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The inputs, sorted.
+    pub fn inputs(&self) -> impl Iterator<Item = &str> {
+        self.machine.input_symbols().iter().map(|symbol| symbol.as_str())
+    }
+
+    /// Writes the model, or its picture, in the format that the extension names. Returns what that
+    /// format could not hold.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>, Error> {
+        formats::write_model(path.as_ref(), &self.document).map_err(Error::of)
+    }
+
+    /// Makes a suite. The same options always give the same one.
+    ///
+    /// # Errors
+    /// If the model lacks what the method needs, or the suite would be past a limit.
+    pub fn generate(&self, method: Method, options: &Options) -> Result<Suite<'_>, Error> {
+        let made = generate(&self.machine, method, options, &Monitor::default());
+        let made = made.map_err(Error::of)?;
+        Ok(Suite::new(self, made.tree, made.complete_up_to, made.notes))
+    }
+
+    /// A suite of your own tests, each a sequence of inputs.
+    ///
+    /// # Errors
+    /// If a test has an unknown input, or one that the model leaves unspecified at that point.
+    pub fn suite(
+        &self,
+        tests: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<str>>>,
+    ) -> Result<Suite<'_>, Error> {
+        let tests = tests.into_iter().map(|inputs| Test {
+            inputs: inputs.into_iter().map(|input| input.as_ref().into()).collect(),
+            active: true,
+        });
+        self.suite_of(&tests.collect::<Vec<_>>(), Vec::new())
+    }
+
+    /// [`Self::suite`] for the active tests of a file in any format that Mealybug reads.
+    pub fn open_suite(&self, path: impl AsRef<Path>) -> Result<Suite<'_>, Error> {
+        let read = formats::read_suite(path.as_ref(), &self.document.diagram, &Separator::Comma);
+        let read = read.map_err(Error::of)?;
+        self.suite_of(&read.value, read.warnings)
+    }
+
+    fn suite_of(&self, tests: &[Test], notes: Vec<String>) -> Result<Suite<'_>, Error> {
+        for (number, test) in (1..).zip(tests).filter(|(_, test)| test.active) {
+            if let Some(stop) = self.machine.run(&test.inputs).stop {
+                return Err(Error(format!("test {number}: {}", stop.describe(&self.machine))));
+            }
+        }
+        Ok(Suite::new(self, TestTree::of_tests(&self.machine, tests), None, notes))
+    }
+}

@@ -1,0 +1,123 @@
+use std::path::Path;
+
+use super::{Error, Model};
+use crate::core::Symbol;
+use crate::core::completeness::{self, Budget};
+use crate::core::document::Bound;
+use crate::core::machine::Machine;
+use crate::core::monitor::Monitor;
+use crate::core::mutation::{self, Counts, Operators};
+use crate::core::notation::Separator;
+use crate::core::test_tree::TestTree;
+use crate::formats;
+
+/// Tests for one [`Model`]. A test that observes no more than a longer one is dropped.
+#[derive(Clone, Debug)]
+pub struct Suite<'a> {
+    model: &'a Model,
+    tree: TestTree,
+    complete_up_to: Option<usize>,
+    notes: Vec<String>,
+}
+
+/// A sequence of inputs from the initial state, and what the model answers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Test {
+    /// What to apply after a reset.
+    pub inputs: Vec<String>,
+    /// All that is observed, as the session table shows it. A Moore machine's begin with its
+    /// output at reset, and an acceptor's end with its verdict.
+    pub outputs: Vec<String>,
+}
+
+/// Whether every implementation within a bound that passes a suite behaves as the model does.
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    /// Proved.
+    Complete,
+    /// Refuted.
+    Incomplete {
+        /// A faulty machine within the bound that passes every test.
+        witness: Box<Model>,
+        /// A shortest test that the witness fails.
+        exposed_by: Test,
+    },
+    /// The search ran out of its budget.
+    Unknown,
+}
+
+impl Test {
+    fn of(machine: &Machine, inputs: &[Symbol]) -> Self {
+        let run = machine.run(inputs);
+        Self {
+            inputs: inputs.iter().map(Symbol::to_string).collect(),
+            outputs: run.observed(machine).map(|it| machine.output_text(it).to_owned()).collect(),
+        }
+    }
+}
+
+impl<'a> Suite<'a> {
+    pub(super) fn new(
+        model: &'a Model,
+        tree: TestTree,
+        complete_up_to: Option<usize>,
+        notes: Vec<String>,
+    ) -> Self {
+        Self { model, tree, complete_up_to, notes }
+    }
+
+    /// The tests, with their outputs.
+    pub fn tests(&self) -> impl Iterator<Item = Test> {
+        let machine = &self.model.machine;
+        self.tree.to_tests(machine).into_iter().map(|test| Test::of(machine, &test.inputs))
+    }
+
+    /// The inputs, plus one reset for each test.
+    pub fn cost(&self) -> u64 {
+        self.tree.cost(&self.model.machine)
+    }
+
+    /// The number of states up to which the suite's method guarantees it complete, if it does.
+    pub fn complete_up_to(&self) -> Option<usize> {
+        self.complete_up_to
+    }
+
+    /// Sentences for the user, such as what could not be covered.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Runs the tests on every mutant of every operator, on all cores.
+    ///
+    /// # Errors
+    /// If the model has more mutants than the limit.
+    pub fn mutants(&self) -> Result<Counts, Error> {
+        let machine = &self.model.machine;
+        let analysis = mutation::analyse(machine, &self.tree, Operators::ALL, &Monitor::default());
+        Ok(analysis.map_err(Error::of)?.counts())
+    }
+
+    /// Decides whether the suite is complete up to `bound`.
+    pub fn completeness(&self, bound: Bound) -> Verdict {
+        let Model { document, machine, .. } = self.model;
+        let monitor = Monitor::default();
+        match completeness::check(machine, &self.tree, bound, Budget::default(), &monitor).verdict {
+            completeness::Verdict::Complete => Verdict::Complete,
+            completeness::Verdict::Unknown(_) => Verdict::Unknown,
+            completeness::Verdict::Incomplete(witness) => {
+                let drawn = witness.diagram(machine, &document.diagram).into();
+                let faulty = Model::compile(drawn, Vec::new()).expect("a witness is deterministic");
+                let exposed_by = Test::of(machine, &witness.exposed_by.inputs);
+                Verdict::Incomplete { witness: Box::new(faulty), exposed_by }
+            }
+        }
+    }
+
+    /// Writes the tests with their outputs in the format that the extension names. Returns what
+    /// that format could not hold.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>, Error> {
+        let mut suite = formats::Suite::of_tree(&self.tree, &self.model.machine, &Separator::Comma);
+        suite.complete_up_to = self.complete_up_to;
+        formats::write_suite(path.as_ref(), &suite).map_err(Error::of)
+    }
+}
