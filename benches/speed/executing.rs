@@ -16,7 +16,8 @@ use mealybug::core::monitor::Monitor;
 use mealybug::core::samples::{RandomModel, chain};
 use mealybug::{execute, formats};
 
-const MEALYBUG: &str = env!("CARGO_BIN_EXE_mealybug");
+use crate::stopwatch::MEALYBUG;
+
 const EXCHANGES: usize = 40_000;
 const ROUNDS: usize = 15;
 

@@ -7,6 +7,9 @@ mod executing;
 mod formats;
 mod generating;
 mod judging;
+mod shapes;
+mod stopwatch;
+mod survey;
 #[cfg(feature = "gui")]
 mod window;
 
@@ -36,11 +39,15 @@ const GROUPS: &[(&str, fn())] = &[
     ("hard", judging::hard),
     ("reduce", judging::reduce),
     ("formats", formats::run),
+    ("survey", survey::run),
     #[cfg(feature = "gui")]
     ("window", window::run),
 ];
 
 fn main() {
+    if stopwatch::serve() {
+        return;
+    }
     let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     for (name, run) in GROUPS {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {

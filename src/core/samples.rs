@@ -86,6 +86,16 @@ pub fn chain(states: u32) -> Diagram {
     diagram
 }
 
+/// A ring on `a` that answers `1` only where it wraps; `b` stays. No input makes two states meet.
+pub fn counter(states: u32) -> Diagram {
+    let mut diagram = chain(states);
+    for transition in &mut diagram.transitions {
+        let from = transition.from.0;
+        transition.to = VertexId(if transition.input == "a" { (from + 1) % states } else { from });
+    }
+    diagram
+}
+
 /// A published suite for [`four`], with what exhaustive search says of it.
 #[derive(Clone, Copy, Debug)]
 pub struct KnownSuite {
@@ -171,6 +181,19 @@ impl RandomModel {
             outputs: rng.u32(1..=3),
             density: if rng.bool() { 1.0 } else { 0.7 },
         }
+    }
+
+    /// Draws one like a protocol: the inputs after the second mostly lead to the last state, which
+    /// answers `closed` to everything and is never left.
+    pub fn draw_with_sink(self, rng: &mut Rng) -> Diagram {
+        let (mut diagram, sink) = (self.draw(rng), VertexId(self.states - 1));
+        for transition in &mut diagram.transitions {
+            let goes_on = transition.input == "i0" || transition.input == "i1" || rng.u8(..8) == 0;
+            if transition.from == sink || !goes_on {
+                (transition.to, transition.output) = (sink, "closed".into());
+            }
+        }
+        diagram
     }
 
     /// Draws one. States are `s0`…, inputs `i0`… and outputs `o0`…; `s0` is initial.
