@@ -1,5 +1,6 @@
 //! Everything that one `.mbug` file holds. It stores no derived result.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Symbol;
@@ -33,6 +34,8 @@ pub struct Session {
     pub method: Option<String>,
     pub bound: Bound,
     pub operators: Operators,
+    /// Faulty models of the user's own, from the document's folder unless absolute.
+    pub own_mutants: Vec<PathBuf>,
     pub execution: Settings,
     pub tests: Arc<Vec<Test>>,
 }

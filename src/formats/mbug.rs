@@ -3,6 +3,7 @@
 //! States are known by name, so that adding or deleting one changes only its own lines.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use ron::extensions::Extensions;
@@ -137,6 +138,8 @@ struct SessionBlock {
     bound: Bound,
     #[serde(default)]
     operators: Option<Vec<String>>,
+    #[serde(default)]
+    own_mutants: Vec<PathBuf>,
     #[serde(default)]
     target: Option<Target>,
     #[serde(default)]
@@ -336,8 +339,16 @@ impl Parts {
                 _ => return Err(de::Error::custom("the order must be from 1 to 4")),
             },
             Field::Sessions => map.next_value_seed(each(|block: SessionBlock| {
-                let SessionBlock { name, method, bound, operators, target, execution, tests } =
-                    block;
+                let SessionBlock {
+                    name,
+                    method,
+                    bound,
+                    operators,
+                    own_mutants,
+                    target,
+                    execution,
+                    tests,
+                } = block;
                 let operators =
                     operators.map_or(Ok(Operators::ALL), |names| Operators::from_names(&names));
                 let operators = operators.map_err(|error| Fault::new(error.to_string()))?;
@@ -346,6 +357,7 @@ impl Parts {
                     method,
                     bound,
                     operators,
+                    own_mutants,
                     execution: Settings { target, options: execution },
                     tests: Arc::new(tests),
                 });
@@ -452,7 +464,7 @@ fn write_data(out: &mut Lines, data: &Data) -> Result<(), Fault> {
 }
 
 fn write_session(out: &mut Lines, session: &Session) -> Result<(), Fault> {
-    let Session { name, method, bound, operators, execution, tests } = session;
+    let Session { name, method, bound, operators, own_mutants, execution, tests } = session;
     out.open("(");
     out.field("name", name)?;
     if let Some(method) = method {
@@ -462,6 +474,7 @@ fn write_session(out: &mut Lines, session: &Session) -> Result<(), Fault> {
     if *operators != Operators::ALL {
         out.field("operators", operators.names())?;
     }
+    out.list("own_mutants", own_mutants)?;
     if let Some(target) = &execution.target {
         out.field("target", target)?;
     }

@@ -68,12 +68,6 @@ pub(crate) fn retain_indexed<T>(items: &mut Vec<T>, keep: impl Fn(usize) -> bool
     items.retain(|_| indices.next().is_some_and(&keep));
 }
 
-/// `stem` and the lowest number that gives a name not yet taken.
-fn fresh_name(stem: &str, first: usize, is_taken: impl Fn(&str) -> bool) -> Symbol {
-    let mut names = (first..).map(|number| format!("{stem}{number}"));
-    names.find(|name| !is_taken(name)).unwrap_or_default().into()
-}
-
 impl Diagram {
     /// `wanted` if no state has that name, else the same with a number that makes it new.
     pub fn unused_name(&self, wanted: &str) -> Symbol {
@@ -167,5 +161,6 @@ fn unused_name(wanted: &str, taken: &FxHashSet<Symbol>) -> Symbol {
     }
     let stem = wanted.trim_end_matches(|c: char| c.is_ascii_digit());
     let first = wanted[stem.len()..].parse::<u32>().map_or(2, |number| number as usize);
-    fresh_name(stem, first, |name| taken.contains(name))
+    let mut names = (first..).map(|number| Symbol::from(format!("{stem}{number}")));
+    names.find(|name| !taken.contains(name)).unwrap_or_default()
 }

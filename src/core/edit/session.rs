@@ -1,6 +1,7 @@
 //! Changes to one test session.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::selection::retain_indexed;
@@ -14,6 +15,7 @@ pub enum SessionEdit {
     SetMethod(String),
     SetBound(Bound),
     SetOperators(Operators),
+    SetOwnMutants(Vec<PathBuf>),
     SetExecution(Settings),
     Append(Vec<Test>),
     SetTest(usize, Test),
@@ -31,6 +33,7 @@ impl SessionEdit {
             Self::SetMethod(_) => "Choose Method",
             Self::SetBound(_) => "Set Bound",
             Self::SetOperators(_) => "Choose Operators",
+            Self::SetOwnMutants(_) => "Choose Faulty Models",
             Self::SetExecution(_) => "Set Up Execution",
             Self::Append(_) => "Add Tests",
             Self::SetTest(..) => "Edit Test",
@@ -66,6 +69,7 @@ impl Document {
             SessionEdit::SetMethod(method) => session.method = Some(method),
             SessionEdit::SetBound(bound) => session.bound = bound,
             SessionEdit::SetOperators(operators) => session.operators = operators,
+            SessionEdit::SetOwnMutants(files) => session.own_mutants = files,
             SessionEdit::SetExecution(settings) => session.execution = settings,
             SessionEdit::Append(more) => Arc::make_mut(tests).extend(more),
             SessionEdit::SetTest(row, test) => Arc::make_mut(tests)[row] = test,
