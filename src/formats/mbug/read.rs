@@ -1,31 +1,24 @@
-//! `.mbug`: a whole document in RON, one state, transition or test a line.
-//!
-//! States are known by name, so that adding or deleting one changes only its own lines.
+//! Reading a document, field by field, so that a large one is never held twice.
 
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use ron::extensions::Extensions;
-use ron::ser::PrettyConfig;
+use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Visitor};
-use serde::{Deserialize, Serialize};
 
-use super::builder::{Builder, Interner, Warnings, distinct_names};
-use super::each::{custom, each};
-use super::error::{Fault, excerpt};
-use super::{Read, Symbol};
+use super::{At, BoundLine, NoteLine, StateLine, TestLine, TransitionLine, VERSION, options};
+use crate::core::Symbol;
 use crate::core::data::Data;
 use crate::core::diagram::{ArcId, Diagram, Kind, Note, Point, State, Undefined};
 use crate::core::document::{Bound, Document, Session, Test};
 use crate::core::execution::{Options, Settings, Target};
-use crate::core::ids::{EdgeId, VertexId};
-use crate::core::limits;
+use crate::core::ids::EdgeId;
 use crate::core::mutation::Operators;
-
-/// Raised whenever an older Mealybug would misread a file. Each version has a fixture in
-/// `tests/fixtures` that must open whole for ever.
-pub const VERSION: u32 = 1;
+use crate::formats::Read;
+use crate::formats::builder::{Builder, Interner};
+use crate::formats::each::{custom, each};
+use crate::formats::error::{Fault, excerpt};
 
 #[derive(Clone, Copy, Deserialize, PartialEq)]
 #[serde(field_identifier, rename_all = "snake_case")]
@@ -53,81 +46,6 @@ enum Field {
     Sessions,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(try_from = "(f32, f32)", into = "(f32, f32)")]
-struct At(Point);
-
-impl TryFrom<(f32, f32)> for At {
-    type Error = &'static str;
-
-    fn try_from((x, y): (f32, f32)) -> Result<Self, Self::Error> {
-        let is_finite = x.is_finite() && y.is_finite();
-        is_finite.then_some(Self(Point { x, y })).ok_or("a coordinate is not a finite number")
-    }
-}
-
-impl From<At> for (f32, f32) {
-    fn from(At(Point { x, y }): At) -> Self {
-        // A layout gone wrong must not make the whole document unreadable.
-        let finite = |number: f32| if number.is_finite() { number } else { 0.0 };
-        (finite(x), finite(y))
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct StateLine {
-    name: Symbol,
-    /// What other lines call the state, where its name is blank or repeated.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    id: Option<Symbol>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    at: Option<At>,
-    #[serde(default, skip_serializing_if = "str::is_empty")]
-    output: Symbol,
-    #[serde(default, rename = "final", skip_serializing_if = "std::ops::Not::not")]
-    is_final: bool,
-    #[serde(default, skip_serializing_if = "str::is_empty")]
-    caption: Symbol,
-    #[serde(default, skip_serializing_if = "str::is_empty")]
-    layer: Symbol,
-}
-
-/// From, input, output, to, and calls if there are any.
-#[derive(Serialize, Deserialize)]
-struct TransitionLine<T>(
-    T,
-    T,
-    T,
-    T,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")] Vec<Symbol>,
-);
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct NoteLine {
-    at: At,
-    text: String,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum TestLine<T> {
-    On(T),
-    Off(T),
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Bound", rename_all = "snake_case")]
-enum BoundLine {
-    ExtraStates(u32),
-    MaxStates(u32),
-}
-
-#[derive(Serialize)]
-#[serde(transparent)]
-struct WrittenBound(#[serde(with = "BoundLine")] Bound);
-
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct SessionBlock {
@@ -146,12 +64,6 @@ struct SessionBlock {
     execution: Options,
     #[serde(default, deserialize_with = "tests")]
     tests: Vec<Test>,
-}
-
-fn options() -> ron::Options {
-    ron::Options::default()
-        .with_default_extension(Extensions::IMPLICIT_SOME)
-        .with_recursion_limit(limits::NESTING.most as usize)
 }
 
 pub fn read(text: &str) -> Result<Read<Document>, Fault> {
@@ -389,158 +301,4 @@ fn tests<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Test>, D::Err
     });
     reader.deserialize(deserializer)?;
     Ok(tests)
-}
-
-pub fn write(document: &Document, _: &mut Warnings) -> Result<String, Fault> {
-    let diagram = &*document.diagram;
-    let mut out = Lines { text: "// A Mealybug document\n".to_owned(), depth: 0 };
-    out.open("(");
-    out.field("version", VERSION)?;
-    out.field("kind", diagram.kind.name())?;
-    out.field("undefined", diagram.undefined.name())?;
-    let keys = write_diagram(&mut out, diagram)?;
-    if !diagram.layers.is_empty() {
-        out.open("layers: [");
-        for (name, layer) in &diagram.layers {
-            out.open("(");
-            out.field("name", name)?;
-            write_diagram(&mut out, layer)?;
-            out.close("),");
-        }
-        out.close("],");
-    }
-    let places = keys.iter().zip(document.saved_layout.iter());
-    out.list("saved_layout", places.filter_map(|(key, &at)| Some((key, At(at?)))))?;
-    write_data(&mut out, &document.data)?;
-    if !document.sessions.is_empty() {
-        out.open("sessions: [");
-        document.sessions.iter().try_for_each(|session| write_session(&mut out, session))?;
-        out.close("],");
-    }
-    out.close(")");
-    Ok(out.text)
-}
-
-/// Returns what the lines call each state.
-fn write_diagram(out: &mut Lines, diagram: &Diagram) -> Result<Vec<Symbol>, Fault> {
-    let keys = distinct_names(diagram);
-    let key = |vertex: VertexId| &keys[vertex.index()];
-    let states = diagram.states.iter().zip(&keys).map(|(state, key)| {
-        let State { name, position, output, is_final, caption, layer } = state.clone();
-        let id = (*key != name).then(|| key.clone());
-        StateLine { name, id, at: position.map(At), output, is_final, caption, layer }
-    });
-    out.list("states", states)?;
-    if let Some(initial) = diagram.initial {
-        out.field("initial", key(initial))?;
-    }
-    out.list("declared_inputs", &diagram.declared_inputs)?;
-    let transitions = diagram.edges().map(|(edge, t)| {
-        TransitionLine(key(t.from), &t.input, &t.output, key(t.to), diagram.calls_of(edge).to_vec())
-    });
-    out.list("transitions", transitions)?;
-    out.list("bends", diagram.bends.iter().map(|(arc, &at)| (key(arc.from), key(arc.to), At(at))))?;
-    let notes = diagram.notes.iter();
-    out.list(
-        "notes",
-        notes.map(|note| NoteLine { at: At(note.position), text: note.text.clone() }),
-    )?;
-    Ok(keys)
-}
-
-fn write_data(out: &mut Lines, data: &Data) -> Result<(), Fault> {
-    let Data { actions, procedures, variables, constraints, expectations, fixed_rows, order } =
-        data;
-    out.list("actions", actions)?;
-    out.list("procedures", procedures)?;
-    out.list("variables", variables)?;
-    out.list("constraints", constraints)?;
-    out.list("expected", expectations)?;
-    out.list("fixed_rows", fixed_rows)?;
-    if *order != Data::default().order {
-        out.field("order", order)?;
-    }
-    Ok(())
-}
-
-fn write_session(out: &mut Lines, session: &Session) -> Result<(), Fault> {
-    let Session { name, method, bound, operators, own_mutants, execution, tests } = session;
-    out.open("(");
-    out.field("name", name)?;
-    if let Some(method) = method {
-        out.field("method", method)?;
-    }
-    out.field("bound", WrittenBound(*bound))?;
-    if *operators != Operators::ALL {
-        out.field("operators", operators.names())?;
-    }
-    out.list("own_mutants", own_mutants)?;
-    if let Some(target) = &execution.target {
-        out.field("target", target)?;
-    }
-    if execution.options != Options::default() {
-        out.field("execution", execution.options)?;
-    }
-    let line = |test: &'_ Test| match test.active {
-        true => TestLine::On(test.inputs.clone()),
-        false => TestLine::Off(test.inputs.clone()),
-    };
-    out.list("tests", tests.iter().map(line))?;
-    out.close("),");
-    Ok(())
-}
-
-/// RON's own pretty printer breaks lines by depth alone, and tests lie deeper than transitions.
-struct Lines {
-    text: String,
-    depth: usize,
-}
-
-impl Lines {
-    fn start(&mut self, text: &str) {
-        self.text.extend(std::iter::repeat_n("    ", self.depth));
-        self.text.push_str(text);
-    }
-
-    fn open(&mut self, bracket: &str) {
-        self.start(bracket);
-        self.text.push('\n');
-        self.depth += 1;
-    }
-
-    fn close(&mut self, bracket: &str) {
-        self.depth -= 1;
-        self.start(bracket);
-        self.text.push('\n');
-    }
-
-    fn value(&mut self, value: impl Serialize) -> Result<(), Fault> {
-        let one_line = PrettyConfig::new().compact_arrays(true).compact_structs(true);
-        options().to_writer_pretty(&mut self.text, &value, one_line).map_err(Fault::new)?;
-        self.text.push_str(",\n");
-        Ok(limits::FILE_BYTES.check(self.text.len() as u64)?)
-    }
-
-    fn field(&mut self, name: &str, value: impl Serialize) -> Result<(), Fault> {
-        self.start(&format!("{name}: "));
-        self.value(value)
-    }
-
-    /// An empty list is left out.
-    fn list(
-        &mut self,
-        name: &str,
-        items: impl IntoIterator<Item = impl Serialize>,
-    ) -> Result<(), Fault> {
-        let mut items = items.into_iter().peekable();
-        if items.peek().is_some() {
-            self.open(&format!("{name}: ["));
-            for item in items {
-                self.start("");
-                self.value(item)?;
-            }
-            self.close("],");
-        }
-        Ok(())
-    }
 }

@@ -1,0 +1,97 @@
+//! `.mbug`: a whole document in RON, one state, transition or test a line.
+//!
+//! States are known by name, so that adding or deleting one changes only its own lines.
+
+mod read;
+mod write;
+
+use ron::extensions::Extensions;
+use serde::{Deserialize, Serialize};
+
+pub use self::read::read;
+pub use self::write::write;
+use crate::core::Symbol;
+use crate::core::diagram::Point;
+use crate::core::document::Bound;
+use crate::core::limits;
+
+/// Raised whenever an older Mealybug would misread a file. Each version has a fixture in
+/// `tests/fixtures` that must open whole for ever.
+const VERSION: u32 = 1;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(try_from = "(f32, f32)", into = "(f32, f32)")]
+struct At(Point);
+
+impl TryFrom<(f32, f32)> for At {
+    type Error = &'static str;
+
+    fn try_from((x, y): (f32, f32)) -> Result<Self, Self::Error> {
+        let is_finite = x.is_finite() && y.is_finite();
+        is_finite.then_some(Self(Point { x, y })).ok_or("a coordinate is not a finite number")
+    }
+}
+
+impl From<At> for (f32, f32) {
+    fn from(At(Point { x, y }): At) -> Self {
+        // A layout gone wrong must not make the whole document unreadable.
+        let finite = |number: f32| if number.is_finite() { number } else { 0.0 };
+        (finite(x), finite(y))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StateLine {
+    name: Symbol,
+    /// What other lines call the state, where its name is blank or repeated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    id: Option<Symbol>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    at: Option<At>,
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    output: Symbol,
+    #[serde(default, rename = "final", skip_serializing_if = "std::ops::Not::not")]
+    is_final: bool,
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    caption: Symbol,
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    layer: Symbol,
+}
+
+/// From, input, output, to, and calls if there are any.
+#[derive(Serialize, Deserialize)]
+struct TransitionLine<T>(
+    T,
+    T,
+    T,
+    T,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")] Vec<Symbol>,
+);
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NoteLine {
+    at: At,
+    text: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum TestLine<T> {
+    On(T),
+    Off(T),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Bound", rename_all = "snake_case")]
+enum BoundLine {
+    ExtraStates(u32),
+    MaxStates(u32),
+}
+
+fn options() -> ron::Options {
+    ron::Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME)
+        .with_recursion_limit(limits::NESTING.most as usize)
+}

@@ -1,0 +1,173 @@
+//! Writing a document, so that the same one always gives the same bytes.
+
+use ron::ser::PrettyConfig;
+use serde::Serialize;
+
+use super::{At, BoundLine, NoteLine, StateLine, TestLine, TransitionLine, VERSION, options};
+use crate::core::data::Data;
+use crate::core::diagram::{Diagram, State};
+use crate::core::document::{Bound, Document, Session, Test};
+use crate::core::execution::Options;
+use crate::core::ids::VertexId;
+use crate::core::mutation::Operators;
+use crate::core::{Symbol, limits};
+use crate::formats::builder::{Warnings, distinct_names};
+use crate::formats::error::Fault;
+
+#[derive(Serialize)]
+#[serde(transparent)]
+struct WrittenBound(#[serde(with = "BoundLine")] Bound);
+
+pub fn write(document: &Document, _: &mut Warnings) -> Result<String, Fault> {
+    let diagram = &*document.diagram;
+    let mut out = Lines { text: "// A Mealybug document\n".to_owned(), depth: 0 };
+    out.open("(");
+    out.field("version", VERSION)?;
+    out.field("kind", diagram.kind.name())?;
+    out.field("undefined", diagram.undefined.name())?;
+    let keys = write_diagram(&mut out, diagram)?;
+    if !diagram.layers.is_empty() {
+        out.open("layers: [");
+        for (name, layer) in &diagram.layers {
+            out.open("(");
+            out.field("name", name)?;
+            write_diagram(&mut out, layer)?;
+            out.close("),");
+        }
+        out.close("],");
+    }
+    let places = keys.iter().zip(document.saved_layout.iter());
+    out.list("saved_layout", places.filter_map(|(key, &at)| Some((key, At(at?)))))?;
+    write_data(&mut out, &document.data)?;
+    if !document.sessions.is_empty() {
+        out.open("sessions: [");
+        document.sessions.iter().try_for_each(|session| write_session(&mut out, session))?;
+        out.close("],");
+    }
+    out.close(")");
+    Ok(out.text)
+}
+
+/// Returns what the lines call each state.
+fn write_diagram(out: &mut Lines, diagram: &Diagram) -> Result<Vec<Symbol>, Fault> {
+    let keys = distinct_names(diagram);
+    let key = |vertex: VertexId| &keys[vertex.index()];
+    let states = diagram.states.iter().zip(&keys).map(|(state, key)| {
+        let State { name, position, output, is_final, caption, layer } = state.clone();
+        let id = (*key != name).then(|| key.clone());
+        StateLine { name, id, at: position.map(At), output, is_final, caption, layer }
+    });
+    out.list("states", states)?;
+    if let Some(initial) = diagram.initial {
+        out.field("initial", key(initial))?;
+    }
+    out.list("declared_inputs", &diagram.declared_inputs)?;
+    let transitions = diagram.edges().map(|(edge, t)| {
+        TransitionLine(key(t.from), &t.input, &t.output, key(t.to), diagram.calls_of(edge).to_vec())
+    });
+    out.list("transitions", transitions)?;
+    out.list("bends", diagram.bends.iter().map(|(arc, &at)| (key(arc.from), key(arc.to), At(at))))?;
+    let notes = diagram.notes.iter();
+    out.list(
+        "notes",
+        notes.map(|note| NoteLine { at: At(note.position), text: note.text.clone() }),
+    )?;
+    Ok(keys)
+}
+
+fn write_data(out: &mut Lines, data: &Data) -> Result<(), Fault> {
+    let Data { actions, procedures, variables, constraints, expectations, fixed_rows, order } =
+        data;
+    out.list("actions", actions)?;
+    out.list("procedures", procedures)?;
+    out.list("variables", variables)?;
+    out.list("constraints", constraints)?;
+    out.list("expected", expectations)?;
+    out.list("fixed_rows", fixed_rows)?;
+    if *order != Data::default().order {
+        out.field("order", order)?;
+    }
+    Ok(())
+}
+
+fn write_session(out: &mut Lines, session: &Session) -> Result<(), Fault> {
+    let Session { name, method, bound, operators, own_mutants, execution, tests } = session;
+    out.open("(");
+    out.field("name", name)?;
+    if let Some(method) = method {
+        out.field("method", method)?;
+    }
+    out.field("bound", WrittenBound(*bound))?;
+    if *operators != Operators::ALL {
+        out.field("operators", operators.names())?;
+    }
+    out.list("own_mutants", own_mutants)?;
+    if let Some(target) = &execution.target {
+        out.field("target", target)?;
+    }
+    if execution.options != Options::default() {
+        out.field("execution", execution.options)?;
+    }
+    let line = |test: &'_ Test| match test.active {
+        true => TestLine::On(test.inputs.clone()),
+        false => TestLine::Off(test.inputs.clone()),
+    };
+    out.list("tests", tests.iter().map(line))?;
+    out.close("),");
+    Ok(())
+}
+
+/// RON's own pretty printer breaks lines by depth alone, and tests lie deeper than transitions.
+struct Lines {
+    text: String,
+    depth: usize,
+}
+
+impl Lines {
+    fn start(&mut self, text: &str) {
+        self.text.extend(std::iter::repeat_n("    ", self.depth));
+        self.text.push_str(text);
+    }
+
+    fn open(&mut self, bracket: &str) {
+        self.start(bracket);
+        self.text.push('\n');
+        self.depth += 1;
+    }
+
+    fn close(&mut self, bracket: &str) {
+        self.depth -= 1;
+        self.start(bracket);
+        self.text.push('\n');
+    }
+
+    fn value(&mut self, value: impl Serialize) -> Result<(), Fault> {
+        let one_line = PrettyConfig::new().compact_arrays(true).compact_structs(true);
+        options().to_writer_pretty(&mut self.text, &value, one_line).map_err(Fault::new)?;
+        self.text.push_str(",\n");
+        Ok(limits::FILE_BYTES.check(self.text.len() as u64)?)
+    }
+
+    fn field(&mut self, name: &str, value: impl Serialize) -> Result<(), Fault> {
+        self.start(&format!("{name}: "));
+        self.value(value)
+    }
+
+    /// An empty list is left out.
+    fn list(
+        &mut self,
+        name: &str,
+        items: impl IntoIterator<Item = impl Serialize>,
+    ) -> Result<(), Fault> {
+        let mut items = items.into_iter().peekable();
+        if items.peek().is_some() {
+            self.open(&format!("{name}: ["));
+            for item in items {
+                self.start("");
+                self.value(item)?;
+            }
+            self.close("],");
+        }
+        Ok(())
+    }
+}
