@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde_json::Value;
 
 use super::Failure;
@@ -24,7 +24,8 @@ pub struct Options {
     #[arg(long, global = true)]
     pub json: bool,
     /// What an input does where the model has no transition for it [default: the model's setting]
-    #[arg(long, global = true, value_name = "SETTING", value_parser = undefined_parser())]
+    #[arg(long, global = true, value_name = "SETTING")]
+    #[arg(value_parser = one_of(Undefined::ALL, |it| it.name().into()))]
     undefined: Option<Undefined>,
     /// The same as --undefined ignored
     #[arg(long, global = true, conflicts_with = "undefined")]
@@ -40,9 +41,15 @@ pub struct Options {
     pub quiet: bool,
 }
 
-fn undefined_parser() -> impl TypedValueParser<Value = Undefined> {
-    PossibleValuesParser::new(Undefined::ALL.map(Undefined::name))
-        .map(|name| Undefined::ALL.into_iter().find(|it| it.name() == name).unwrap_or_default())
+/// Parses the name of one of `all`.
+pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    all: [T; N],
+    describe: fn(T) -> PossibleValue,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.map(describe)).map(move |name| {
+        let found = all.into_iter().find(|&it| describe(it).get_name() == name);
+        found.expect("the parser lets only these names through")
+    })
 }
 
 fn parse_separator(text: &str) -> Result<Separator, &'static str> {

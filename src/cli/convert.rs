@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::builder::PossibleValue;
 use serde_json::json;
 
-use super::context::{Context, warn};
+use super::context::{Context, one_of, warn};
 use super::{Failure, Outcome, Verdict};
 use crate::core::document::Document;
 use crate::core::edit::Edit;
@@ -28,26 +28,20 @@ pub struct Convert {
     #[arg(long, value_name = "LINES", num_args = 0..=1, require_equals = true)]
     fold: Option<Option<usize>>,
     /// Make another kind of model of it
-    #[arg(long, value_name = "FORM", value_parser = one_of(Conversion::ALL, Conversion::name, Conversion::summary))]
+    #[arg(long, value_name = "FORM")]
+    #[arg(value_parser = one_of(Conversion::ALL, |it| PossibleValue::new(it.name()).help(it.summary())))]
     to: Option<Conversion>,
     /// IN is a regular expression itself, not a file
     #[arg(long, short)]
     expression: bool,
     /// Read a regular expression in this dialect [default: posix if it has | or ?, or else jflap]
-    #[arg(long, value_parser = one_of(Dialect::ALL, Dialect::name, Dialect::summary))]
+    #[arg(long)]
+    #[arg(value_parser = one_of(Dialect::ALL, |it| PossibleValue::new(it.name()).help(it.summary())))]
     dialect: Option<Dialect>,
     /// What makes one event of a regular expression [default: words if it has spaces or quotes]
-    #[arg(long, value_parser = one_of(Names::ALL, Names::name, Names::summary))]
+    #[arg(long)]
+    #[arg(value_parser = one_of(Names::ALL, |it| PossibleValue::new(it.name()).help(it.summary())))]
     events: Option<Names>,
-}
-
-fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
-    all: [T; N],
-    name: fn(T) -> &'static str,
-    summary: fn(T) -> &'static str,
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(all.map(|it| PossibleValue::new(name(it)).help(summary(it))))
-        .map(move |text| all.into_iter().find(|&it| name(it) == text).unwrap_or(all[0]))
 }
 
 impl Convert {

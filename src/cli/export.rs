@@ -4,11 +4,10 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
 use super::combine::Concretion;
-use super::context::{Context, ModelAndSuite, warn};
+use super::context::{Context, ModelAndSuite, one_of, warn};
 use super::{Outcome, Verdict};
 use crate::formats::runnable::{self, Framework};
 
@@ -18,7 +17,8 @@ pub struct Export {
     #[command(flatten)]
     files: ModelAndSuite,
     /// The test framework
-    #[arg(long, value_name = "FRAMEWORK", value_parser = framework_parser())]
+    #[arg(long, value_name = "FRAMEWORK")]
+    #[arg(value_parser = one_of(Framework::ALL, |it| it.name().into()))]
     to: Framework,
     /// The folder to write into
     #[arg(long, short, value_name = "FOLDER", default_value = ".")]
@@ -28,12 +28,6 @@ pub struct Export {
     name: Option<String>,
     #[command(flatten)]
     concretion: Concretion,
-}
-
-fn framework_parser() -> impl TypedValueParser<Value = Framework> {
-    PossibleValuesParser::new(Framework::ALL.map(Framework::name)).try_map(|name| {
-        Framework::ALL.into_iter().find(|it| it.name() == name).ok_or("no such framework")
-    })
 }
 
 impl Export {

@@ -4,7 +4,9 @@ mod check;
 mod combine;
 mod compare;
 mod complete;
+mod completions;
 mod context;
+
 mod convert;
 mod coverage;
 mod execute;
@@ -61,6 +63,7 @@ enum Command {
     Simulate(simulate::Simulate),
     Export(export::Export),
     Convert(convert::Convert),
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -81,6 +84,7 @@ impl Command {
             Self::Simulate(command) => command.run(context),
             Self::Export(command) => command.run(context),
             Self::Convert(command) => command.run(context),
+            Self::Completions(command) => command.run(context),
         }
     }
 }

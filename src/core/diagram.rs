@@ -197,7 +197,7 @@ impl Diagram {
     }
 
     /// The first state of that name.
-    #[cfg(feature = "internals")]
+    #[cfg(any(test, feature = "internals"))]
     pub fn state_named(&self, name: &str) -> Option<VertexId> {
         self.states.iter().position(|state| state.name == name).map(VertexId::new)
     }

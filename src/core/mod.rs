@@ -34,7 +34,7 @@ pub mod prover;
 pub mod repair;
 pub mod rows;
 pub mod run;
-#[cfg(feature = "internals")]
+#[cfg(any(test, feature = "internals"))]
 pub mod samples;
 pub mod sat;
 pub mod splitting_tree;

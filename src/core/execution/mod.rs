@@ -18,7 +18,7 @@ pub use diagnosis::Diagnosis;
 pub use evidence::{Subject, Until, diagnose, investigate};
 pub use manual::Manual;
 pub use result::{Execution, StepResult, Summary, TestResult, Verdict, what_passing_proves};
-#[cfg(feature = "internals")]
+#[cfg(any(test, feature = "internals"))]
 pub use script::play;
 pub use script::{Answer, Place, Request, ScriptStep, expected, script};
 pub use settings::{Options, Settings, Target};

@@ -165,7 +165,7 @@ pub(super) fn first_wrong(
 }
 
 /// What `implementation` answers to a reset and then to `columns`, up to a refusal.
-#[cfg(feature = "internals")]
+#[cfg(any(test, feature = "internals"))]
 pub fn play(
     machine: &Machine,
     implementation: &impl Implementation,
