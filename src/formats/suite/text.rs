@@ -102,11 +102,16 @@ fn header_for(separator: &Separator) -> &str {
     word.unwrap_or(separator.as_str())
 }
 
-/// Quotes a symbol that could be taken for the arrow, or for a line that names the separator.
+/// Quotes a symbol that could be taken for the arrow.
 fn protect(spelt: Cow<str>) -> Cow<str> {
     let is_plain = !spelt.starts_with('"');
     let is_risky = spelt.contains(['=', '>']) && (spelt.contains(GIVES) || spelt.len() == 1);
-    if is_plain && (is_risky || keyword(&spelt).is_some()) { quoted(&spelt).into() } else { spelt }
+    if is_plain && is_risky { quoted(&spelt).into() } else { spelt }
+}
+
+/// A row without outputs could also be taken for a line that names the separator.
+fn protect_alone(spelt: Cow<str>) -> Cow<str> {
+    if keyword(&spelt).is_some() { quoted(&spelt).into() } else { protect(spelt) }
 }
 
 pub fn write(out: &mut dyn Write, suite: &Suite, warnings: &mut Warnings) -> io::Result<()> {
@@ -119,7 +124,8 @@ pub fn write(out: &mut dyn Write, suite: &Suite, warnings: &mut Warnings) -> io:
 }
 
 pub fn write_rows(out: &mut dyn Write, suite: &Suite, _: &mut Warnings) -> io::Result<()> {
-    let speller = Speller::new(suite, protect);
+    let speller =
+        Speller::new(suite, if suite.machine().is_some() { protect } else { protect_alone });
     let mut line = String::new();
     suite.for_each_row(|row| {
         line.replace_range(.., if row.active { "" } else { "#" });

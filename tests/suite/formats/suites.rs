@@ -55,6 +55,18 @@ fn every_writer_keeps_any_row_under_any_separator() {
 }
 
 #[test]
+fn a_word_that_names_a_separator_is_quoted_only_where_it_could_be_misread() {
+    let diagram = mealy(&[("p", "space", "nothing", "p")]);
+    let (machine, tests) = (Machine::compile(&diagram).unwrap(), [Test::new(["space"])]);
+    for (machine, expected) in [(Some(&machine), "space => nothing\n"), (None, "\"space\"\n")] {
+        let suite = Suite::of_rows(&tests, machine, &Separator::Comma);
+        assert_eq!(suite_to_text("txt", &suite).unwrap(), expected);
+        let copy = parse_suite("suite.txt", expected, &diagram, &Separator::Comma).unwrap();
+        assert_eq!((&copy.value[..], copy.warnings), (&tests[..], Vec::new()));
+    }
+}
+
+#[test]
 fn the_separator_is_found_with_or_without_a_header() {
     let mut tests = suite("bba ab");
     tests[0].active = false;
