@@ -13,8 +13,8 @@ use mealybug::formats::runnable::{Framework, export_concrete};
 use mealybug::formats::{model_to_text, read_model};
 use serde_json::json;
 
-use super::examples::python;
 use super::exported::{AWKWARD, run_cargo, run_junit, run_pytest};
+use super::python;
 use super::{answer, mealybug};
 
 fn project(path: &str) -> PathBuf {

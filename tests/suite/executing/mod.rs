@@ -2,7 +2,6 @@
 
 mod commands;
 mod concrete;
-mod examples;
 mod exported;
 #[cfg(unix)]
 mod processes;
@@ -20,6 +19,11 @@ use mealybug::core::samples::{four, suite};
 use mealybug::{execute, formats};
 
 const MEALYBUG: &str = env!("CARGO_BIN_EXE_mealybug");
+
+/// The Python that has pytest.
+fn python() -> String {
+    std::env::var("MEALYBUG_PYTHON").unwrap_or("python3".into())
+}
 
 fn mealybug(folder: &Path, arguments: &[&str]) -> Output {
     Command::new(MEALYBUG).args(arguments).current_dir(folder).output().unwrap()
