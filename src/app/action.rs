@@ -57,6 +57,16 @@ pub enum Action {
     Session(String, SessionAction),
 }
 
+impl Action {
+    /// Work that always runs to its end, and that quitting waits for.
+    pub fn to_finish(
+        title: impl Into<String>,
+        work: impl FnOnce(&Monitor) -> Vec<Self> + Send + 'static,
+    ) -> Self {
+        Self::Start { title: title.into(), can_cancel: false, work: Box::new(work) }
+    }
+}
+
 impl From<Question> for Action {
     fn from(question: Question) -> Self {
         Self::Ask(Dialog::Question(question))
@@ -111,17 +121,13 @@ impl Shell<'_> {
         self.emit(Action::Start { title: title.into(), can_cancel: true, work: Box::new(work) });
     }
 
-    /// Starts work that always runs to its end, and that quitting waits for.
+    /// Starts work that cannot be cancelled: see [`Action::to_finish`].
     pub fn start_to_finish(
         &mut self,
         title: impl Into<String>,
         work: impl FnOnce() -> Vec<Action> + Send + 'static,
     ) {
-        self.emit(Action::Start {
-            title: title.into(),
-            can_cancel: false,
-            work: Box::new(|_| work()),
-        });
+        self.emit(Action::to_finish(title, |_| work()));
     }
 
     /// Whether a view may take keys for itself.
@@ -167,9 +173,9 @@ impl Shell<'_> {
         }
         let explain = |ui: &mut Ui| {
             ui.set_max_width(ui.spacing().tooltip_width);
-            ui.label(spec.tooltip);
+            ui.label(command.worded_in(self.kind, spec.tooltip));
             match obstacle {
-                Some(obstacle) => drop(ui.weak(obstacle)),
+                Some(obstacle) => drop(ui.weak(command.worded_in(self.kind, obstacle))),
                 None => {
                     self.shortcut_text(command).into_iter().for_each(|keys| drop(ui.weak(keys)))
                 }

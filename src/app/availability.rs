@@ -79,7 +79,7 @@ impl Workspace {
         let has_tests = || need(!session()?.tests.is_empty(), "The session has no tests yet");
         let is_idle = || need(self.tasks.is_empty(), "Wait for the work in progress, or cancel it");
         let has_rows = self.tab == Tab::Session
-            && self.session_view().is_some_and(|v| v.table.has_selection());
+            && self.session_view().is_some_and(|v| v.table.has_selection() && !v.hides_tests);
         match command {
             C::Save | C::SaveAs | C::SaveTests => need(!self.is_saving, "A save is in progress"),
             C::ExportModel | C::ExportPicture | C::Find | C::CompareModels => has_states(),
@@ -146,6 +146,11 @@ impl Workspace {
             C::ExportReport => session().and(is_ready()),
             C::Reduce(_) | C::Prefix => has_tests().and(is_ready()).and(is_idle()),
             C::Execute => has_tests().and(is_ready()).and(is_idle()),
+            C::CopyCommandLine => has_tests().and(need(
+                session()?.execution.target.is_some(),
+                "Give a program or an address under Implementation first",
+            )),
+            C::ToggleTests => need(self.tab == Tab::Session, "Go to a test session first"),
             C::ExportRunnable(_) => has_tests().and(is_ready()),
             C::ExportResults(_) if self.concrete_trial().is_some() => is_idle(),
             C::ExportResults(_) => {
@@ -208,6 +213,7 @@ impl Workspace {
             C::ToggleFocus => self.lens.focuses,
             C::ToggleLoops => self.lens.hides_loops,
             C::ToggleSinks => self.lens.hides_sinks,
+            C::ToggleTests => !self.session_view().is_some_and(|view| view.hides_tests),
             C::ToggleTable => editor.table.is_some(),
             C::ToggleActions => editor.actions.is_some(),
             C::ToggleSimulator => editor.simulator.is_some(),

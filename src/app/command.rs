@@ -112,6 +112,7 @@ commands! {
     ShowPane(Pane) in Pane::OFFERED,
     NextAlive,
     Execute,
+    CopyCommandLine,
     ExportResults(ResultFormat) in RESULT_FORMATS,
     ExportRunnable(Framework) in Framework::ALL,
     AddOwnMutants,
@@ -141,6 +142,7 @@ commands! {
     ToggleSinks,
     ToggleFolding,
     ToggleSnap,
+    ToggleTests,
     ToggleTable,
     ToggleActions,
     ToggleSimulator,
@@ -273,6 +275,7 @@ impl Command {
             Self::Reduce(Keep::Coverage) => spec("Reduce, Keeping Coverage", "Drops and shortens tests, and puts those that kill most first"),
             Self::ShowPane(pane) => spec(pane.title(), pane.summary()),
             Self::Execute => spec("Execute", "Runs the active tests on a real implementation").icon(icons::PLUGS).key(BARE, Key::F5),
+            Self::CopyCommandLine => spec("Copy Command Line", "The command that executes this session in a terminal or on a build server").icon(icons::TERMINAL_WINDOW),
             Self::ExportResults(ResultFormat::Html) => spec("Results as HTML…", "The report, with each verdict and the diagnosis"),
             Self::ExportResults(ResultFormat::JUnit) => spec("Results as JUnit XML…", "For a build server"),
             Self::ExportResults(ResultFormat::Json) => spec("Results as JSON…", "For a script"),
@@ -309,6 +312,7 @@ impl Command {
             Self::ToggleSinks => spec("Hide Transitions into Sinks", "A sink is a state with no way out; they stay in the model").key(BARE, Key::K),
             Self::ToggleFolding => spec("Fold Long Labels", "Shows a few lines of each label, and the rest under the pointer"),
             Self::ToggleSnap => spec("Snap to Grid", "States that are added or moved land on the grid").key(BARE, Key::G),
+            Self::ToggleTests => spec("Test Table", "Hide the tests to give the whole width to what is beside them").icon(icons::SIDEBAR_SIMPLE).key(CTRL, Key::B),
             Self::ToggleTable => spec("Table", "The transition table, in step with the diagram").icon(icons::TABLE).key(CTRL_SHIFT, Key::T),
             Self::ToggleActions => spec("Actions", "The calls on transitions, with their variables and expected results").icon(icons::FUNCTION).key(CTRL_SHIFT, Key::A),
             Self::ToggleSimulator => spec("Simulate", "Press inputs and watch the machine answer").icon(icons::PLAY_CIRCLE).key(CTRL_SHIFT, Key::R),
@@ -324,7 +328,7 @@ impl Command {
             Self::ToggleOwnFileDialog => spec("Use the Built-In File Dialog", "In place of the desktop's"),
             Self::ShowPalette => spec("Command Palette…", "Finds any command by name").icon(icons::COMMAND).key(CTRL, Key::K),
             Self::ShowShortcuts => spec("Shortcuts", "Every key and gesture on one sheet").icon(icons::KEYBOARD).key(BARE, Key::F1),
-            Self::About => spec("About Mealybug", "The version, and credits").icon(icons::INFO),
+            Self::About => spec("About Mealybug", "The version, the licence and credits").icon(icons::INFO),
         }
     }
 
@@ -338,6 +342,7 @@ impl Command {
             Self::Arrange(_) | Self::ArrangeByForces => "Layout: ",
             Self::ShowPane(_)
             | Self::ShowEditor
+            | Self::ToggleTests
             | Self::ToggleTable
             | Self::ToggleActions
             | Self::ToggleLogger => "Show: ",

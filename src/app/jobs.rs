@@ -140,7 +140,7 @@ pub struct Derived<K, T> {
     is_wanted: bool,
 }
 
-impl<K: Clone + PartialEq + Send + 'static, T: Send + 'static> Derived<K, T> {
+impl<K: Clone + PartialEq + Send + 'static, T: Send + Sync + 'static> Derived<K, T> {
     /// A result that the window cannot do without.
     pub fn new(title: &'static str) -> Self {
         Self { title, can_cancel: false, asked: None, job: None, ready: None, is_wanted: true }
@@ -192,8 +192,13 @@ impl<K: Clone + PartialEq + Send + 'static, T: Send + 'static> Derived<K, T> {
     fn poll(&mut self) {
         match self.job.as_mut().map(Job::poll) {
             None | Some(Progress::Running) => return,
-            Some(Progress::Done(Some(value), _)) => {
-                self.ready = self.asked.clone().map(|key| (key, Arc::new(value)));
+            Some(Progress::Done(Some(value), took)) => {
+                let ready = self.asked.clone().map(|key| (key, Arc::new(value)));
+                let old = std::mem::replace(&mut self.ready, ready);
+                // What was slow to make is slow to free, too.
+                if took > PATIENCE {
+                    std::thread::spawn(move || drop(old));
+                }
             }
             Some(Progress::Done(None, _) | Progress::Failed) => {}
         }

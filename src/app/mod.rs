@@ -157,11 +157,25 @@ impl App {
         is_enabled
     }
 
+    /// The place of the document in front among those that are open.
+    #[cfg(feature = "internals")]
+    pub fn document_index(&self) -> usize {
+        self.current
+    }
+
     /// Whether any work is running in the background.
     #[cfg(feature = "internals")]
     pub fn is_busy(&self) -> bool {
         let has_tasks = self.workspaces.iter().any(|workspace| !workspace.tasks.is_empty());
         has_tasks || !self.tasks.is_empty() || !self.jobs.running().is_empty()
+    }
+
+    /// Does what Stop does, to all work that can be cancelled. Returns whether there was any.
+    pub fn cancel_work(&self) -> bool {
+        let mut running = self.jobs.running();
+        running.retain(|job| job.can_cancel);
+        running.iter().for_each(|job| job.monitor.cancel());
+        !running.is_empty()
     }
 
     fn current_workspace(&self) -> Option<&Workspace> {
@@ -187,10 +201,12 @@ impl App {
         let is_opening = !self.tasks.is_empty();
         let actions = self.with_shell(&commands, |parts, shell| {
             chrome::ui(ui, parts.workspaces, parts.current, parts.logger, shell);
-            CentralPanel::no_frame().show(ui, |ui| match parts.workspaces.get_mut(parts.current) {
-                Some(open) => drop(ui.push_id(open.id, |ui| open.ui(ui, shell))),
-                None if is_opening => widgets::waiting(ui, "Opening"),
-                None => chrome::start_ui(ui, shell),
+            CentralPanel::no_frame().frame(widgets::sheet_frame(ui)).show(ui, |ui| {
+                match parts.workspaces.get_mut(parts.current) {
+                    Some(open) => drop(ui.push_id(open.id, |ui| open.ui(ui, shell))),
+                    None if is_opening => widgets::waiting(ui, "Opening"),
+                    None => chrome::start_ui(ui, shell),
+                }
             });
             // After the views, which may have taken keys for themselves.
             chrome::follow_input(ui, shell);

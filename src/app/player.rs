@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use egui::{Align, Button, ScrollArea, Ui, vec2};
+use egui::{Align, Button, Rect, ScrollArea, Ui, vec2};
 use itertools::Itertools;
 
-use super::canvas::{Mark, Marks};
+use super::canvas::{Mark, Marks, Scene};
 use super::jobs::{Derived, Jobs, Same};
 use super::model::Model;
 use super::theme::Tone;
@@ -38,6 +38,8 @@ pub struct Player {
     /// Kept from frame to frame, as a tour can take a million steps.
     marks: Marks,
     marked: Option<(Same<Vec<Moment>>, Option<usize>)>,
+    /// Whether the marks have changed since the view last followed them.
+    has_moved: bool,
     moments: Derived<(Same<Model>, Cue), Vec<Moment>>,
 }
 
@@ -50,6 +52,7 @@ impl Default for Player {
             scrolls_to_position: false,
             marks: Marks::default(),
             marked: None,
+            has_moved: false,
             moments: Derived::new("Tracing"),
         }
     }
@@ -114,8 +117,17 @@ impl Player {
         let shown = self.moments.latest().map(|moments| (Same::of(moments), self.position));
         if self.marked != shown {
             (self.marks, self.marked) = (self.new_marks(), shown);
+            self.has_moved = true;
         }
         &self.marks
+    }
+
+    /// Where in `scene` the whole path or else the current state lies, once after each change.
+    pub fn take_new_area(&mut self, scene: &Scene) -> Option<Rect> {
+        std::mem::take(&mut self.has_moved).then(|| match (self.position, self.moment()) {
+            (Some(_), Some(now)) => scene.area_of(now.vertices.clone(), now.edges.clone()),
+            _ => scene.marked_area(&self.marks),
+        })
     }
 
     fn new_marks(&self) -> Marks {

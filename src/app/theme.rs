@@ -79,7 +79,11 @@ const DARK: Palette = Palette {
 
 impl Palette {
     pub fn of(ui: &Ui) -> &'static Self {
-        if ui.visuals().dark_mode { &DARK } else { &LIGHT }
+        Self::in_theme(Theme::from_dark_mode(ui.visuals().dark_mode))
+    }
+
+    pub fn in_theme(theme: Theme) -> &'static Self {
+        if theme == Theme::Dark { &DARK } else { &LIGHT }
     }
 
     pub fn tone(&self, tone: Tone) -> Color32 {

@@ -76,6 +76,15 @@ pub fn segment<'a>(selected: bool, content: impl egui::IntoAtoms<'a>) -> Button<
     Button::selectable(selected, content).stroke(Stroke::NONE)
 }
 
+/// The row of buttons over a view, which wraps where it must.
+pub fn tab_row(ui: &mut Ui, tabs: impl FnOnce(&mut Ui)) {
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing = vec2(1.0, 1.0);
+        ui.spacing_mut().button_padding.x = 6.0;
+        tabs(ui);
+    });
+}
+
 /// An icon and a sentence in one tone.
 pub fn remark(ui: &mut Ui, tone: Tone, text: impl Into<RichText>) {
     ui.horizontal_top(|ui| {
@@ -210,7 +219,7 @@ pub fn sentence(text: impl std::fmt::Display) -> String {
     let text = text.to_string();
     // A name of the user's keeps its case.
     let opens_plainly =
-        ["the ", "this ", "there ", "a ", "no ", "cannot ", "completeness ", "faulty "];
+        ["the ", "this ", "there ", "a ", "no ", "cannot ", "completeness ", "faulty ", "type "];
     match opens_plainly.iter().any(|opening| text.starts_with(opening)) {
         true => format!("{}{}.", text[..1].to_uppercase(), text[1..].trim_end_matches('.')),
         false => format!("{}.", text.trim_end_matches('.')),

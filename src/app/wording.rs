@@ -25,6 +25,34 @@ impl Command {
         };
         Spec { label, tooltip, ..self.spec() }
     }
+
+    /// What is said of the command, for a model of that kind.
+    pub fn worded_in(self, kind: Kind, text: &str) -> String {
+        let is_of_machines = matches!(
+            self,
+            Self::New(_)
+                | Self::Repair(_)
+                | Self::Convert(_)
+                | Self::ToggleFinal
+                | Self::ToggleTable
+        );
+        if is_of_machines { text.to_owned() } else { worded(kind, text) }
+    }
+}
+
+/// One of the window's own sentences, for a model of that kind. It must hold no name of the user's.
+pub fn worded(kind: Kind, text: &str) -> String {
+    const WORDS: [(&str, &str); 6] = [
+        ("a state", "an event"),
+        ("a transition", "an arc"),
+        ("state", "event"),
+        ("State", "Event"),
+        ("transition", "arc"),
+        ("Transition", "Arc"),
+    ];
+    let is_for_machines = kind == Kind::EventGraph && !text.contains("event");
+    let words = WORDS.iter().filter(|_| is_for_machines);
+    words.fold(text.to_owned(), |text, (old, new)| text.replace(old, new))
 }
 
 /// What the user can do in an event graph with `tool`.

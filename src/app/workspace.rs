@@ -112,6 +112,12 @@ impl Workspace {
         Path::new(&self.name).file_stem().and_then(|stem| stem.to_str()).unwrap_or(&self.name)
     }
 
+    /// Where the document's relative paths start.
+    pub fn folder(&self) -> PathBuf {
+        let folder = self.source.as_deref().and_then(Path::parent).map(Path::to_owned);
+        folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default()
+    }
+
     pub fn bookmark(&self) -> Option<Bookmark> {
         Some(Bookmark { path: self.source.clone()?, tab: self.tab, session: self.session })
     }
@@ -330,6 +336,7 @@ impl Workspace {
                 shell,
             );
         }
+        let folder = &self.folder();
         let session = self.history.document().sessions.get(self.session);
         let Some((session, view)) =
             session.and_then(|s| Some((s, self.session_views.get_mut(&s.name)?)))
@@ -337,7 +344,8 @@ impl Workspace {
             return super::mutants::no_session_ui(ui, shell);
         };
         let data = &self.history.document().data;
-        let subject = Subject { index: self.session, session, data, model: &model, scene: &scene };
+        let subject =
+            Subject { index: self.session, session, data, folder, model: &model, scene: &scene };
         view.refresh(&subject, shell);
         ui.push_id(&session.name, |ui| match self.tab {
             Tab::Mutants => view.mutants_ui(ui, &subject, shell),

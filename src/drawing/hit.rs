@@ -45,6 +45,13 @@ impl Geometry {
 
     fn hit_curve(&self, pos: Pos2, tolerance: f32) -> Option<Hit> {
         let near = self.arcs.iter().filter(|arc| arc.arrow.bounds.expand(tolerance).contains(pos));
+        // A curve strays from its chord no further than its control points do.
+        let near = near.filter(|arc| {
+            let (curve, tip) = (&arc.arrow.curve, arc.arrow.head[0]);
+            let from_chord = |at: &Pos2| distance_to_segment(*at, [curve[0][0], tip]);
+            from_chord(&pos)
+                <= tolerance + curve.iter().flatten().map(from_chord).fold(0.0, f32::max)
+        });
         let distances = near.map(|arc| {
             let pieces = arc.arrow.pieces(16).map(|piece| distance_to_segment(pos, piece));
             (arc.id, pieces.fold(f32::INFINITY, f32::min))

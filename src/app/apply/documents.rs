@@ -45,9 +45,8 @@ pub enum FileAction {
 
 impl App {
     pub(super) fn choose_file_to_open(&self) -> Action {
-        let near = self.preferences.recent.first().map(|bookmark| bookmark.path.as_path());
         let offers = Offer::all("Models and tests", Format::can_read);
-        Chooser::ask("Open", offers, near, None, |path| FileAction::Open(vec![path]).into())
+        Chooser::ask("Open", offers, None, None, |path| FileAction::Open(vec![path]).into())
     }
 
     pub(super) fn apply_to_files(
@@ -186,11 +185,7 @@ impl App {
         }
         self.quitting_since = Some(std::time::Instant::now());
         self.workspaces.iter_mut().for_each(|open| open.autosaver.discard());
-        self.jobs
-            .running()
-            .iter()
-            .filter(|job| job.can_cancel)
-            .for_each(|job| job.monitor.cancel());
+        self.cancel_work();
         Vec::new()
     }
 }

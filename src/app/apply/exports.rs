@@ -131,7 +131,7 @@ impl Workspace {
                 }
                 Err(error) => vec![Question::error("Cannot export", error).into()],
             };
-            Action::Start { title: "Exporting".to_owned(), can_cancel: false, work: Box::new(work) }
+            Action::to_finish("Exporting", work)
         })
     }
 }

@@ -40,6 +40,7 @@ impl Workspace {
                 view.pane = pane;
                 self.tab = Tab::Session;
             }
+            (Command::ToggleTests, Some(view)) => view.hides_tests ^= true,
             (Command::ShowMutants, _) => self.tab = Tab::Mutants,
             (Command::NextAlive, Some(view)) => {
                 view.mutants.go_to_next_alive();
@@ -132,7 +133,7 @@ impl Workspace {
                 let answer = comparison(&name, &machine, &path, &separator);
                 vec![answer.unwrap_or_else(|error| Question::error("Cannot compare", error)).into()]
             };
-            Action::Start { title: "Comparing".to_owned(), can_cancel: false, work: Box::new(work) }
+            Action::to_finish("Comparing", work)
         }));
     }
 }

@@ -222,7 +222,10 @@ fn finished(tasks: &mut Vec<Job<Vec<Action>>>) -> Vec<Action> {
 fn about() -> Question {
     let credits = [
         "It succeeds JPlavisFSM, by Pinheiro and Simão, and reads its files.",
-        "Set in Inter and DejaVu Sans, with Phosphor icons.",
+        "Free software, under the MIT licence or the Apache License 2.0, at your option.",
+        "Set in Inter (SIL Open Font License) and DejaVu Sans (Bitstream Vera licence), with Phosphor icons (MIT). \
+         From egui come Hack (MIT and Bitstream Vera), Ubuntu (Ubuntu Font Licence), Noto Emoji (SIL Open Font License) \
+         and emoji-icon-font (MIT).",
     ];
     let title = format!("Mealybug {}", env!("CARGO_PKG_VERSION"));
     Question::new(Tone::Accent, title, concat!(env!("CARGO_PKG_DESCRIPTION"), "."))

@@ -163,8 +163,15 @@ impl Workspace {
             (SessionAction::AddOwnMutants(files), Some(index)) => {
                 if let Some(view) = self.view_of(name) {
                     view.run();
-                    view.mutants.add_own(files);
+                    view.mutants.show_own();
                 }
+                // Relative where they can be, so that the folder can be moved as a whole.
+                let folder = self.source.as_ref().map(|_| self.folder()).unwrap_or_default();
+                let added = files.iter().map(|file| file.strip_prefix(&folder).unwrap_or(file));
+                let listed =
+                    self.document().sessions[index].own_mutants.iter().map(PathBuf::as_path);
+                let files = listed.chain(added).unique().map(PathBuf::from).collect();
+                shell.edit(Edit::Session(index, SessionEdit::SetOwnMutants(files)));
                 self.show(Tab::Mutants, index);
             }
             (SessionAction::Execute(target), Some(index)) => {

@@ -3,6 +3,8 @@
 use egui::emath::TSTransform;
 use egui::{Pos2, Rect, Response, Ui, Vec2};
 
+use super::Scene;
+
 const ZOOM_RANGE: (f32, f32) = (0.004, 5.0);
 /// A small machine is not blown up past this to fill the view.
 const LARGEST_FIT: f32 = 1.5;
@@ -66,7 +68,14 @@ impl Camera {
         {
             self.hold();
             self.centre = area.center();
-            self.zoom = self.zoom.max(readable).min(self.zoom_to_fit(area));
+            self.zoom = self.zoom.max(readable).min(self.zoom_to_fit(area.expand(20.0)));
+        }
+    }
+
+    /// [`Self::reveal`]s `area`, except that a scene which can be read whole stays whole.
+    pub fn seek(&mut self, scene: &Scene, area: Rect) {
+        if !(self.follows && scene.is_legible_at(0.8 * self.zoom)) {
+            self.reveal(area);
         }
     }
 

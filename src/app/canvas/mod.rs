@@ -1,23 +1,27 @@
 //! A diagram on screen, to pan and zoom. The editor adds its gestures on top.
 
+mod brush;
 mod camera;
 mod marks;
+mod overlay;
 mod paint;
 mod scene;
+mod sight;
 
 use egui::{
     Align, Button, Layout, Painter, PointerButton, Rect, Response, Sense, Ui, UiBuilder, vec2,
 };
 
+pub use self::brush::{Brush, is_legible};
 pub use self::camera::Camera;
 pub use self::marks::{Mark, Marks};
-pub use self::paint::{Brush, Emphasis};
+pub use self::paint::Emphasis;
 pub use self::scene::{Scene, place};
 use super::theme::Palette;
 use super::widgets::{self, icons};
 use crate::core::diagram::{Diagram, Kind};
 use crate::core::edit::Selection;
-use crate::core::ids::EdgeId;
+use crate::core::ids::{EdgeId, VertexId};
 use crate::core::words::{grouped, listed};
 use crate::drawing::label_text;
 use crate::drawing::shapes::Hit;
@@ -55,12 +59,13 @@ impl Canvas {
     }
 
     pub fn hovered(&self, camera: &Camera, scene: &Scene) -> Option<Hit> {
-        hit_at(camera, scene, self.response.hover_pos()?)
+        hit_at(camera, scene, self.response.hover_pos().filter(|_| !self.response.dragged())?)
     }
 
     /// Adds what goes over a painted scene: names for screen readers, and the zoom buttons.
     pub fn finish(&self, ui: &mut Ui, camera: &mut Camera, scene: &Scene) {
         self.name_parts(ui, camera, scene);
+        self.advice_ui(ui, camera, scene);
         let corner = self.response.rect.shrink(10.0);
         let corner = Rect::from_min_max(corner.max - vec2(200.0, 34.0), corner.max);
         let layout = Layout::right_to_left(Align::Center);
@@ -72,30 +77,64 @@ impl Canvas {
             .show(&mut ui, |ui| zoom_ui(ui, camera));
     }
 
-    /// Shows the whole label of the arc under the pointer, if some of it is folded or too small.
-    pub fn label_tooltip(&self, camera: &Camera, scene: &Scene) {
-        let arc = match self.hovered(camera, scene) {
+    /// Says how to read labels that are too small to be painted.
+    fn advice_ui(&self, ui: &mut Ui, camera: &Camera, scene: &Scene) {
+        if scene.is_legible_at(camera.zoom()) || scene.diagram.kind == Kind::EventGraph {
+            return;
+        }
+        let rect = self.response.rect.shrink(10.0);
+        let advice = match rect.width() {
+            ..330.0 => return,
+            ..520.0 => "Zoom in for labels",
+            _ => "Zoom in, or point at a state, to read the labels",
+        };
+        let layout = Layout::bottom_up(Align::Min);
+        let mut ui = ui.new_child(UiBuilder::new().max_rect(rect).layout(layout));
+        let frame = widgets::sheet_frame(&ui).inner_margin(4).corner_radius(4);
+        frame.show(&mut ui, |ui| ui.label(widgets::quiet(advice).small()));
+    }
+
+    /// Shows the labels of the `hovered` arc or state, if some are folded or too small.
+    pub fn label_tooltip(&self, hovered: Option<Hit>, camera: &Camera, scene: &Scene) {
+        let diagram = &scene.diagram;
+        let arc = match hovered {
             Some(Hit::Arc(arc)) => arc,
-            Some(Hit::Label(edge)) => scene.diagram[edge].arc(),
+            Some(Hit::Label(edge)) => diagram[edge].arc(),
+            Some(Hit::State(vertex) | Hit::Rim(vertex)) if !scene.is_legible_at(camera.zoom()) => {
+                return self.state_tooltip(vertex, scene);
+            }
             _ => return,
         };
         let Some(shape) = scene.geometry.arc(arc) else { return };
-        let text = |&edge: &EdgeId| label_text(&scene.diagram, &scene.diagram[edge]);
+        let text = |&edge: &EdgeId| label_text(diagram, &diagram[edge]);
         let is_whole =
             shape.edges.iter().map(text).eq(shape.label.iter().map(|l| l.line.text.as_str()));
-        if is_whole && camera.zoom() > 0.6 {
-            return;
+        if !(is_whole && camera.zoom() > 0.6) {
+            let title = format!("{} → {}", diagram[arc.from].name, diagram[arc.to].name);
+            self.tooltip(&title, &shape.edges, text);
         }
+    }
+
+    fn state_tooltip(&self, vertex: VertexId, scene: &Scene) {
+        let (diagram, arcs) = (&scene.diagram, &scene.geometry.arcs);
+        let leaving = arcs[arcs.partition_point(|arc| arc.id.from < vertex)..].iter();
+        let leaving = leaving.take_while(|arc| arc.id.from == vertex);
+        let edges: Vec<_> = leaving.flat_map(|arc| &arc.edges).copied().collect();
+        self.tooltip(&diagram[vertex].name, &edges, |&edge| {
+            format!("{} → {}", label_text(diagram, &diagram[edge]), diagram[diagram[edge].to].name)
+        });
+    }
+
+    fn tooltip(&self, title: &str, edges: &[EdgeId], text: impl Fn(&EdgeId) -> String) {
         self.response.clone().on_hover_ui_at_pointer(|ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
             ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-            let (from, to) = (&scene.diagram[arc.from].name, &scene.diagram[arc.to].name);
-            ui.label(widgets::strong(format!("{from} → {to}")));
-            for line in shape.edges.iter().take(MOST_TOOLTIP_LINES).map(text) {
+            ui.label(widgets::strong(title));
+            for line in edges.iter().take(MOST_TOOLTIP_LINES).map(text) {
                 ui.label(line);
             }
-            if let more @ 1.. = shape.edges.len().saturating_sub(MOST_TOOLTIP_LINES) {
-                ui.weak(format!("and {} more, in the transition table", grouped(more as u64)));
+            if let more @ 1.. = edges.len().saturating_sub(MOST_TOOLTIP_LINES) {
+                ui.weak(format!("and {} more", grouped(more as u64)));
             }
         });
     }
@@ -104,7 +143,8 @@ impl Canvas {
         let (diagram, view) = (&scene.diagram, camera.visible());
         let states = diagram.vertices().zip(&scene.geometry.states);
         let states = states.map(|(vertex, state)| (Hit::State(vertex), state.rect));
-        let labels = scene.geometry.arcs.iter().flat_map(|arc| &arc.label);
+        let labels = scene.geometry.arcs.iter().filter(|arc| arc.label_rect.intersects(view));
+        let labels = labels.flat_map(|arc| &arc.label);
         let labels = labels.filter_map(|line| Some((Hit::Label(line.edge?), line.line.rect)));
         let in_view = states.chain(labels).filter(|(_, rect)| view.contains_rect(*rect));
         for (index, (part, rect)) in in_view.take(MOST_NAMED_PARTS).enumerate() {
@@ -163,9 +203,10 @@ pub fn viewer_ui(
     canvas
         .brush(ui, camera)
         .scene(scene, &Emphasis { marks, selection: &Selection::default(), shows_notes: false });
-    canvas.label_tooltip(camera, scene);
+    let hovered = canvas.hovered(camera, scene);
+    canvas.label_tooltip(hovered, camera, scene);
     canvas.finish(ui, camera, scene);
-    canvas.hovered(camera, scene).filter(|_| canvas.response.clicked())
+    hovered.filter(|_| canvas.response.clicked())
 }
 
 fn zoom_ui(ui: &mut Ui, camera: &mut Camera) {

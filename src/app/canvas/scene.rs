@@ -5,6 +5,7 @@ use std::sync::Arc;
 use egui::Rect;
 
 use super::Marks;
+use super::brush::is_legible;
 use crate::app::theme::Tone;
 use crate::core::diagram::Diagram;
 use crate::core::difference::Difference;
@@ -12,7 +13,6 @@ use crate::core::ids::{EdgeId, VertexId};
 use crate::drawing::layout::place_missing_for;
 use crate::drawing::{Geometry, Style};
 
-/// Among more arcs, a fault is hard to see unless the others fade.
 const FEW_ARCS: usize = 40;
 
 #[derive(Clone)]
@@ -52,8 +52,17 @@ impl Scene {
     pub fn of_difference(difference: Difference, style: &Style) -> (Self, Marks) {
         let mut marks = Marks::of_difference(&difference, Tone::Bad);
         let scene = Self::new(difference.diagram, style.clone());
-        marks.dims_rest = scene.geometry.arcs.len() > FEW_ARCS;
+        marks.dims_rest = scene.is_dense();
         (scene, marks)
+    }
+
+    /// Whether what matters in it is hard to see unless the rest fades.
+    pub fn is_dense(&self) -> bool {
+        self.geometry.arcs.len() > FEW_ARCS
+    }
+
+    pub fn is_legible_at(&self, zoom: f32) -> bool {
+        is_legible(self.style.font_size, zoom)
     }
 
     /// The area that these states and transitions cover, passing over any that it lacks.

@@ -38,6 +38,7 @@ impl Logger {
                 let shown = entries.iter().filter(|entry| entry.level <= self.level).collect_vec();
                 if shown.is_empty() {
                     ui.label(widgets::quiet("What Mealybug does is logged here.").size(12.5));
+                    return ui.take_available_height();
                 }
                 let area = ScrollArea::vertical()
                     .auto_shrink(false)

@@ -160,7 +160,7 @@ fn session_ui(ui: &mut Ui, shell: &mut Shell) {
     groups(ui, shell, &[&judging, &[C::Prefix, C::ClearInactives, C::ClearAll]]);
     submenu(ui, "Improve", |ui| improvements_ui(ui, shell));
     submenu(ui, "Show", |ui| shell.menu_items(ui, Pane::OFFERED.map(C::ShowPane)));
-    groups(ui, shell, &[&[C::Execute, C::SaveTests, C::ExportTests]]);
+    groups(ui, shell, &[&[C::Execute, C::CopyCommandLine, C::SaveTests, C::ExportTests]]);
     submenu(ui, "Export as Code", |ui| shell.menu_items(ui, Framework::ALL.map(C::ExportRunnable)));
 }
 
@@ -195,6 +195,7 @@ fn view_ui(ui: &mut Ui, shell: &mut Shell) {
         ui,
         shell,
         &[&[
+            C::ToggleTests,
             C::ToggleTable,
             C::ToggleActions,
             C::ToggleSimulator,

@@ -40,8 +40,9 @@ pub fn ui(
     Panel::bottom("status").frame(bar).show(ui, |ui| status::ui(ui, open, shell));
     if shell.preferences.shows_logger && !shell.is_presenting && open.is_some() {
         let most = (ui.available_height() * 0.5).max(60.0);
+        let usual = if ui.content_rect().height() < 800.0 { 40.0 } else { 76.0 };
         let panel =
-            Panel::bottom("logger").resizable(true).default_size(76.0).size_range(44.0..=most);
+            Panel::bottom("logger").resizable(true).default_size(usual).size_range(40.0..=most);
         panel.frame(bar).show(ui, |ui| logger.ui(ui));
     }
 }

@@ -96,6 +96,9 @@ impl Chooser {
     pub(super) fn ui(&mut self, ui: &Ui, shell: &mut Shell) -> bool {
         let chosen = match &mut self.stage {
             Stage::New => {
+                // An untitled document goes where the user last worked.
+                let recent = shell.preferences.recent.first().and_then(|it| it.path.parent());
+                self.request.folder = self.request.folder.take().or(recent.map(Path::to_owned));
                 let request = self.request.clone();
                 self.stage = match shell.preferences.uses_own_file_dialog {
                     true => request.own(),

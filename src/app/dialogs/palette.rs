@@ -10,7 +10,9 @@ use crate::app::list::{List, cell_text};
 use crate::app::model::Model;
 use crate::app::theme;
 use crate::app::widgets;
+use crate::app::wording::worded;
 use crate::core::Symbol;
+use crate::core::diagram::Kind;
 use crate::core::diagram::Transition;
 use crate::core::edit::Selection;
 use crate::core::ids::VertexId;
@@ -67,7 +69,9 @@ impl Palette {
         let entries = states
             .chain(symbols(&properties.inputs, Target::Input))
             .chain(symbols(&properties.outputs, Target::Output));
-        Self::new("Find a state or a symbol", Some(Arc::clone(model)), entries.collect())
+        let is_graph = diagram.kind == Kind::EventGraph;
+        let hint = if is_graph { "Find an event" } else { "Find a state or a symbol" };
+        Self::new(hint, Some(Arc::clone(model)), entries.collect())
     }
 
     fn new(invitation: &'static str, model: Option<Arc<Model>>, entries: Vec<Entry>) -> Self {
@@ -154,10 +158,10 @@ fn entry_ui(ui: &Ui, entry: &Entry, cell: egui::Rect, shell: &Shell) {
     let palette = theme::Palette::of(ui);
     let (colour, aside) = match &entry.target {
         Target::Command(command) => match shell.availability(*command).obstacle {
-            Some(obstacle) => (palette.quiet, obstacle.to_owned()),
+            Some(obstacle) => (palette.quiet, command.worded_in(shell.kind, obstacle)),
             None => (palette.text, shell.shortcut_text(*command).unwrap_or_default()),
         },
-        Target::State(_) => (palette.text, "state".to_owned()),
+        Target::State(_) => (palette.text, worded(shell.kind, "state")),
         Target::Input(_) => (palette.text, "input".to_owned()),
         Target::Output(_) => (palette.text, "output".to_owned()),
     };

@@ -15,7 +15,6 @@ use crate::app::widgets;
 use crate::core::diagram::{Diagram, Transition};
 use crate::core::edit::Edit;
 use crate::core::repair::Repair;
-use crate::core::words::counted;
 use crate::drawing::Style;
 
 pub struct Preview {
@@ -84,11 +83,7 @@ impl Preview {
 impl Side {
     fn ui(&mut self, ui: &mut Ui, height: f32) {
         let diagram = &self.scene.diagram;
-        let (states, transitions) = (
-            counted(diagram.states.len(), "state"),
-            counted(diagram.transitions.len(), "transition"),
-        );
-        widgets::caption(ui, &format!("{}: {states}, {transitions}", self.title));
+        widgets::caption(ui, &format!("{}: {}", self.title, diagram.sizes().join(", ")));
         let shown = ui.allocate_ui(vec2(ui.available_width(), height), |ui| {
             viewer_ui(ui, self.title, &mut self.camera, &self.scene, &self.marks)
         });

@@ -12,6 +12,7 @@ pub struct Question {
     title: String,
     text: String,
     details: Vec<String>,
+    code: Option<String>,
     /// The first is the one that Enter gives.
     answers: Vec<(String, Vec<Action>)>,
     dismissal: &'static str,
@@ -27,6 +28,7 @@ impl Question {
             title,
             text,
             details: Vec::new(),
+            code: None,
             answers: Vec::new(),
             dismissal: "OK",
             was_shown: false,
@@ -49,6 +51,11 @@ impl Question {
 
     pub fn details(self, details: Vec<String>) -> Self {
         Self { details, ..self }
+    }
+
+    /// Something to type elsewhere, shown after the details.
+    pub fn code(self, code: String) -> Self {
+        Self { code: Some(code), ..self }
     }
 
     pub fn answer(mut self, label: impl Into<String>, actions: Vec<Action>) -> Self {
@@ -82,6 +89,12 @@ impl Question {
                             .filter(|text| !text.is_empty())
                         {
                             ui.add(Label::new(text).wrap().selectable(true));
+                        }
+                        if let Some(code) = &self.code {
+                            let code = Label::new(egui::RichText::new(code).monospace());
+                            widgets::banner(ui, Tone::Quiet, |ui| {
+                                ui.add(code.wrap().selectable(true))
+                            });
                         }
                     },
                 );

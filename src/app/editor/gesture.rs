@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
-use egui::{CursorIcon, Key, PointerButton, Pos2, Rect, Response, Stroke, StrokeKind, Ui, Vec2};
+use egui::{Key, PointerButton, Pos2, Rect, Response, Ui, Vec2};
 use itertools::Itertools;
 
 use super::inline::Inline;
 use super::{Editor, Tool};
 use crate::app::action::Shell;
-use crate::app::canvas::{Brush, Scene, hit_at};
+use crate::app::canvas::{Scene, hit_at};
 use crate::app::command::Command;
-use crate::app::theme::Tone;
-use crate::core::diagram::ArcId;
+use crate::core::diagram::{ArcId, Diagram};
 use crate::core::edit::{Edit, Selection};
 use crate::core::ids::{EdgeId, VertexId};
 use crate::drawing::shapes::{ArcShape, Hit};
@@ -91,7 +90,7 @@ fn vertex_of(hit: Option<Hit>) -> Option<VertexId> {
     }
 }
 
-fn ends(arc: &ArcShape) -> [(End, Pos2); 2] {
+pub fn ends(arc: &ArcShape) -> [(End, Pos2); 2] {
     let tail = arc.arrow.curve.first().map_or(arc.handle, |segment| segment[0]);
     [(End::Tail, tail), (End::Head, arc.arrow.head[0])]
 }
@@ -138,7 +137,7 @@ impl Editor {
     }
 
     /// The one arc whose transitions are selected, which shows handles.
-    fn selected_arc<'a>(&self, scene: &'a Scene) -> Option<&'a ArcShape> {
+    pub(super) fn selected_arc<'a>(&self, scene: &'a Scene) -> Option<&'a ArcShape> {
         let arcs =
             self.selection.edges.iter().filter_map(|e| scene.diagram.transitions.get(e.index()));
         scene.geometry.arc(arcs.map(|transition| transition.arc()).all_equal_value().ok()?)
@@ -235,7 +234,7 @@ impl Editor {
                         Pos2::new(guides[0].unwrap_or(wanted.x), guides[1].unwrap_or(wanted.y))
                             - start;
                 }
-                move_parts(draft, scene, &self.selection, offset);
+                move_draft(draft, scene, &self.selection, offset);
             }
         }
     }
@@ -291,108 +290,6 @@ impl Editor {
             (_, None) => self.selection = Selection::default(),
         }
     }
-
-    /// Shows what the drag is doing, or what a press would do.
-    pub(super) fn paint_feedback(
-        &self,
-        ui: &Ui,
-        brush: &Brush,
-        hovered: Option<Hit>,
-        scene: &Scene,
-    ) {
-        let accent = brush.palette.accent;
-        let preview = |from: VertexId, to: Target| {
-            if let Target::State(to) = to {
-                brush.halo(scene.geometry.states[to.index()].rect, accent);
-            }
-            let is_loose = matches!(to, Target::Point(_));
-            brush.arrow(
-                &scene.geometry.preview_arrow(from, to),
-                Stroke::new(2.0, accent),
-                is_loose,
-            );
-        };
-        if let Some(arc) = self.inline.as_ref().and_then(Inline::pending_arc) {
-            preview(arc.from, Target::State(arc.to));
-        }
-        match &self.gesture {
-            Some(Gesture::Connect { from, to }) => preview(*from, *to),
-            Some(Gesture::Reconnect { arc, end, to }) => match (*end, *to) {
-                (End::Head, to) => preview(arc.from, to),
-                (End::Tail, Target::State(from)) => preview(from, Target::State(arc.to)),
-                (End::Tail, Target::Point(at)) => {
-                    let head = scene.geometry.preview_arrow(arc.to, Target::Point(at)).curve[0][0];
-                    let ends = [at, head].map(|pos| brush.screen_from_canvas * pos);
-                    brush.painter.extend(egui::Shape::dashed_line(
-                        &ends,
-                        Stroke::new(2.0, accent),
-                        7.0,
-                        5.0,
-                    ));
-                }
-            },
-            Some(Gesture::Band { from, to, .. }) => {
-                let band = brush.screen_from_canvas * Rect::from_two_pos(*from, *to);
-                brush.painter.rect(
-                    band,
-                    2,
-                    accent.gamma_multiply(0.08),
-                    (1.0, accent),
-                    StrokeKind::Inside,
-                );
-            }
-            Some(Gesture::Move { guides: [x, y], .. }) => {
-                let (view, stroke) =
-                    (brush.painter.clip_rect(), (1.0, accent.gamma_multiply(0.45)));
-                let on_screen = |at: f32| brush.screen_from_canvas * Pos2::new(at, at);
-                x.map(|x| brush.painter.vline(on_screen(x).x, view.y_range(), stroke));
-                y.map(|y| brush.painter.hline(view.x_range(), on_screen(y).y, stroke));
-                ui.set_cursor_icon(CursorIcon::Grabbing);
-            }
-            Some(Gesture::Pan | Gesture::Bend { .. }) => ui.set_cursor_icon(CursorIcon::Grabbing),
-            None | Some(Gesture::Settle { .. }) => {
-                hovered.into_iter().for_each(|hit| self.paint_hover(ui, brush, hit, scene));
-                if let Some(arc) = self.selected_arc(scene).filter(|_| self.tool == Tool::Select) {
-                    ends(arc).into_iter().for_each(|(_, at)| brush.handle(at));
-                    brush.handle(arc.handle);
-                }
-            }
-        }
-    }
-
-    fn paint_hover(&self, ui: &Ui, brush: &Brush, hit: Hit, scene: &Scene) {
-        let colour =
-            brush.palette.tone(if self.tool == Tool::Delete { Tone::Bad } else { Tone::Accent });
-        let glow = |arc| {
-            scene.geometry.arc(arc).into_iter().for_each(|arc| brush.glow(&arc.arrow, colour))
-        };
-        match hit {
-            Hit::State(vertex) | Hit::Rim(vertex) => {
-                let rect = scene.geometry.states[vertex.index()].rect;
-                brush.halo(rect, colour.gamma_multiply(0.6));
-                if self.tool == Tool::Select {
-                    // Dots on the rim invite a drag from there.
-                    let rim = [
-                        rect.left_center(),
-                        rect.right_center(),
-                        rect.center_top(),
-                        rect.center_bottom(),
-                    ];
-                    rim.into_iter().for_each(|at| brush.handle(at));
-                }
-            }
-            Hit::Label(edge) => glow(scene.diagram[edge].arc()),
-            Hit::Arc(arc) => glow(arc),
-            Hit::Note(_) => {}
-        }
-        ui.set_cursor_icon(match (self.tool, hit) {
-            (Tool::Select, Hit::Rim(_)) | (Tool::Transition, Hit::State(_) | Hit::Rim(_)) => {
-                CursorIcon::Crosshair
-            }
-            (Tool::Select | Tool::State, Hit::State(_) | Hit::Note(_)) => CursorIcon::Grab,
-            _ => CursorIcon::PointingHand,
-        });
-    }
 }
 
 fn reconnected(arc: ArcId, end: End, vertex: VertexId) -> ArcId {
@@ -437,15 +334,22 @@ fn alignment(
     })
 }
 
-/// Puts the selected parts of `draft` at `offset` from where they are in `scene`.
-pub fn move_parts(draft: &mut Scene, scene: &Scene, selection: &Selection, offset: Vec2) {
-    let diagram = Arc::make_mut(&mut draft.diagram);
-    let moved = selection.vertices.iter().copied().collect_vec();
-    for &vertex in &moved {
-        diagram[vertex].position = scene.diagram[vertex].position.map(|at| point(pos(at) + offset));
+/// Puts the selected parts of `diagram` at `offset` from where they are in `original`.
+pub fn move_parts(diagram: &mut Diagram, original: &Diagram, selection: &Selection, offset: Vec2) {
+    for &vertex in &selection.vertices {
+        diagram[vertex].position = original[vertex].position.map(|at| point(pos(at) + offset));
     }
     for &index in &selection.notes {
-        diagram.notes[index].position = point(pos(scene.diagram.notes[index].position) + offset);
+        diagram.notes[index].position = point(pos(original.notes[index].position) + offset);
+    }
+}
+
+/// [`move_parts`], and their shapes with them.
+fn move_draft(draft: &mut Scene, scene: &Scene, selection: &Selection, offset: Vec2) {
+    let diagram = Arc::make_mut(&mut draft.diagram);
+    move_parts(diagram, &scene.diagram, selection, offset);
+    let moved = selection.vertices.iter().copied().collect_vec();
+    for &index in &selection.notes {
         let (shape, original) = (&mut draft.geometry.notes[index], &scene.geometry.notes[index]);
         shape.rect = original.rect.translate(offset);
         for (line, original) in shape.lines.iter_mut().zip(&original.lines) {

@@ -106,7 +106,7 @@ impl Inline {
                 "Type the input, then Enter. An empty input is λ. Esc cancels."
             }
             Subject::NewTransition(_) | Subject::Transition(_) => {
-                "Type the input, Tab, the output, Enter. An empty input is λ. Esc cancels."
+                "Type input / output, then Enter. An empty input is λ. Esc cancels."
             }
             Subject::State(_) => {
                 "Tab moves to the next field, Enter keeps the change, Esc cancels."
@@ -179,20 +179,24 @@ impl Inline {
     /// The field of that name, trimmed unless it is `old` untouched.
     fn text(&self, name: &str, old: &Symbol) -> Symbol {
         match self.fields.iter().find(|field| field.0 == name).map(|field| field.1.as_str()) {
-            Some(text) if text != old.as_str() => match text.trim() {
-                "λ" if name == INPUT || name == OUTPUT => Symbol::new(),
-                text => text.into(),
-            },
-            _ => old.clone(),
+            Some(text) if text == old.as_str() => old.clone(),
+            Some(text) if name == INPUT || name == OUTPUT => symbol(text),
+            Some(text) => text.trim().into(),
+            None => old.clone(),
         }
     }
 
     fn edit(&self, diagram: &Diagram) -> Option<Edit> {
-        let labelled = |old: &Transition| Transition {
-            input: self
-                .text(if diagram.kind == Kind::EventGraph { GUARD } else { INPUT }, &old.input),
-            output: self.text(OUTPUT, &old.output),
-            ..old.clone()
+        let labelled = |old: &Transition| {
+            let name = if diagram.kind == Kind::EventGraph { GUARD } else { INPUT };
+            let (input, output) = (self.text(name, &old.input), self.text(OUTPUT, &old.output));
+            // A label typed as it is drawn, all in the first field.
+            let is_whole = diagram.kind == Kind::Mealy && output.is_empty() && input != old.input;
+            let (input, output) = match input.split_once('/').filter(|_| is_whole) {
+                Some((input, output)) => (symbol(input), symbol(output)),
+                None => (input, output),
+            };
+            Transition { input, output, ..old.clone() }
         };
         let note_text = || self.fields[0].1.trim().to_owned();
         Some(match self.subject {
@@ -220,4 +224,9 @@ impl Inline {
             Subject::Note(note) => Edit::SetNoteText(note, note_text()),
         })
     }
+}
+
+/// An input or an output as it is typed.
+fn symbol(text: &str) -> Symbol {
+    if text.trim() == "λ" { Symbol::new() } else { text.trim().into() }
 }

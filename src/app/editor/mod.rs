@@ -2,6 +2,7 @@
 
 mod actions;
 mod context_menu;
+mod feedback;
 mod findings;
 mod gesture;
 mod inline;
@@ -12,9 +13,7 @@ mod toolbar;
 
 use std::sync::Arc;
 
-use egui::{
-    Align2, CentralPanel, FontId, Key, Margin, Modifiers, Panel, Pos2, Rect, Ui, Vec2, vec2,
-};
+use egui::{CentralPanel, Key, Margin, Modifiers, Panel, Pos2, Ui, Vec2};
 
 use self::actions::ActionsPanel;
 use self::findings::Findings;
@@ -23,7 +22,7 @@ use self::inline::Inline;
 pub use self::layers::Layers;
 pub use self::table::TableView;
 use super::action::Shell;
-use super::canvas::{Brush, Camera, Canvas, Emphasis, Scene};
+use super::canvas::{Camera, Canvas, Emphasis, Scene};
 use super::command::Command;
 use super::model::Model;
 use super::player::Player;
@@ -230,7 +229,7 @@ impl Editor {
         let brush = canvas.brush(ui, &self.camera);
         let shown = self.gesture.as_ref().and_then(Gesture::draft).unwrap_or(scene);
         if shell.preferences.snaps_to_grid {
-            paint_grid(&brush);
+            feedback::paint_grid(&brush);
         }
         let simulated = self.simulator.as_mut().map(Player::marks);
         let calls = self.actions.as_ref().map(|it| it.marks(&scene.diagram)).unwrap_or_default();
@@ -238,19 +237,13 @@ impl Editor {
         brush.scene(shown, &Emphasis { marks, selection: &self.selection, shows_notes: true });
         let is_idle =
             self.gesture.is_none() && self.inline.is_none() && !response.context_menu_opened();
+        let hovered = is_idle.then(|| canvas.hovered(&self.camera, scene)).flatten();
         if is_up_to_date {
-            self.paint_feedback(
-                ui,
-                &brush,
-                canvas.hovered(&self.camera, scene).filter(|_| is_idle),
-                shown,
-            );
+            self.paint_feedback(ui, &brush, hovered, shown);
         }
-        if is_idle {
-            canvas.label_tooltip(&self.camera, scene);
-        }
+        canvas.label_tooltip(hovered, &self.camera, scene);
         if scene.diagram.states.is_empty() && scene.diagram.notes.is_empty() {
-            paint_invitation(&brush, response.rect, self.tool);
+            feedback::paint_invitation(&brush, response.rect, self.tool);
         }
         canvas.finish(ui, &mut self.camera, shown);
     }
@@ -280,53 +273,11 @@ impl Editor {
             (Key::ArrowDown, Vec2::Y),
         ];
         if let Some((_, direction)) = arrows.into_iter().find(|&(key, _)| pressed(key)) {
-            let mut draft = scene.clone();
+            let mut diagram = Diagram::clone(&scene.diagram);
             let step = if shell.preferences.snaps_to_grid { GRID } else { GRID / 4.0 };
-            move_parts(&mut draft, scene, &self.selection, direction * step);
+            move_parts(&mut diagram, &scene.diagram, &self.selection, direction * step);
             self.camera.hold();
-            shell.edit(Edit::Rearrange(draft.diagram));
+            shell.edit(Edit::Rearrange(Arc::new(diagram)));
         }
-    }
-}
-
-fn paint_grid(brush: &Brush) {
-    let view = brush.screen_from_canvas.inverse() * brush.painter.clip_rect();
-    let is_roomy = |step: &f32| step * brush.screen_from_canvas.scaling >= 18.0;
-    let step =
-        std::iter::successors(Some(GRID), |step| Some(step * 2.0)).find(is_roomy).unwrap_or(GRID);
-    let along = |axis: usize| {
-        ((view.min[axis] / step) as i32..=(view.max[axis] / step) as i32)
-            .map(move |at| at as f32 * step)
-    };
-    let mut dots = egui::Mesh::default();
-    for (x, y) in itertools::iproduct!(along(0), along(1)) {
-        let centre = (brush.screen_from_canvas * Pos2::new(x, y)).round();
-        dots.add_colored_rect(
-            Rect::from_center_size(centre, Vec2::splat(2.0)),
-            brush.palette.border,
-        );
-    }
-    brush.painter.add(dots);
-}
-
-fn paint_invitation(brush: &Brush, rect: Rect, tool: Tool) {
-    let first = if tool == Tool::State {
-        "Click anywhere to add a state"
-    } else {
-        "Double-click anywhere to add a state"
-    };
-    let lines = [
-        (first, 18.0, -16.0),
-        ("Then drag from its rim to another state to add a transition.", 14.0, 14.0),
-    ];
-    for (text, size, offset) in lines {
-        let at = rect.center() + vec2(0.0, offset);
-        brush.painter.text(
-            at,
-            Align2::CENTER_CENTER,
-            text,
-            FontId::proportional(size),
-            brush.palette.quiet,
-        );
     }
 }

@@ -14,6 +14,7 @@ use crate::app::command::Command;
 use crate::app::dialogs::{Dialog, Prompt};
 use crate::app::fonts;
 use crate::app::jobs::{Derived, Jobs, Same};
+use crate::app::list::cell_text;
 use crate::app::model::Model;
 use crate::app::theme::{Palette, Tone};
 use crate::app::widgets;
@@ -89,17 +90,11 @@ impl Grid {
         ui.painter().rect(rect, 0, fill, Stroke::new(0.5, palette.border), StrokeKind::Inside);
         let family = if is_header { fonts::strong() } else { egui::FontFamily::Proportional };
         let colour = tone.map_or(palette.text, |tone| palette.tone(tone));
-        let painter = ui.painter().with_clip_rect(rect.shrink2(vec2(4.0, 0.0)));
-        let font = FontId::new(self.font_size, family);
-        let drawn = painter.text(
-            rect.left_center() + vec2(8.0, 0.0),
-            Align2::LEFT_CENTER,
-            text,
-            font,
-            colour,
-        );
+        let (font, inner) = (FontId::new(self.font_size, family), rect.shrink2(vec2(8.0, 0.0)));
+        cell_text(ui, inner, Align2::LEFT_CENTER, text, font, colour);
         let response = ui.interact(rect, ui.id().with(at), Sense::CLICK);
-        if drawn.right() > rect.right() - 4.0 { response.on_hover_text(text) } else { response }
+        let is_cut = response.hovered() && text_width(text, self.font_size) * 1.05 > inner.width();
+        if is_cut { response.on_hover_text(text) } else { response }
     }
 }
 

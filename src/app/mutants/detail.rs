@@ -72,7 +72,7 @@ impl DetailPane {
             .show(ui, |ui| detail.card_ui(ui, subject, shell));
         viewer_ui(ui, "Mutant", camera, &detail.scene, &detail.marks);
         if self.revealed.replace(detail.index) != Some(detail.index) {
-            camera.reveal(detail.scene.marked_area(&detail.marks));
+            camera.seek(&detail.scene, detail.scene.marked_area(&detail.marks));
             ui.request_repaint();
         }
     }
@@ -139,8 +139,10 @@ impl Detail {
             ui.label(format!("No test can kill it: {why}."));
         }
         if let Some(test) = &self.shortest_killer {
-            let text = separator.write_row(test, &subject.model.properties.inputs);
-            ui.label(format!("The shortest test that kills it is {text}"));
+            ui.label(format!(
+                "The shortest test that kills it is {}",
+                subject.quoted(test, &separator)
+            ));
             if ui.add(widgets::primary(ui, None, "Add This Test")).clicked() {
                 subject.edit(shell, SessionEdit::Append(vec![test.clone()]));
             }

@@ -22,6 +22,7 @@ use super::model::Model;
 use super::session::{Outcome, Subject, score_ui};
 use super::theme::Tone;
 use super::widgets::{self, icons};
+use super::wording::worded;
 use crate::core::improve::Until;
 use crate::core::mutation::{Analysis, Fate};
 use crate::drawing::shapes::Hit;
@@ -85,9 +86,9 @@ pub fn no_session_ui(ui: &mut Ui, shell: &mut Shell) {
 }
 
 impl MutantsView {
-    pub fn add_own(&mut self, files: Vec<std::path::PathBuf>) {
-        self.pane = Pane::Own;
-        self.own.add(files);
+    /// Reads their files again.
+    pub fn show_own(&mut self) {
+        (self.pane, self.own) = (Pane::Own, OwnPane::default());
     }
 
     pub fn go_to_next_alive(&mut self) {
@@ -119,16 +120,15 @@ impl MutantsView {
             .show(ui, |ui| score_bar_ui(ui, analysis, is_stale, subject, shell));
         let width = ui.available_width();
         let panel = Panel::left("roster")
-            .default_size((0.38 * width).clamp(440.0, 560.0))
-            .size_range(420.0..=width - 300.0);
+            .default_size((0.38 * width).clamp(400.0, 560.0))
+            .size_range(380.0..=width - 300.0);
         panel.frame(widgets::sheet_frame(ui)).show(ui, |ui| {
             if self.roster.ui(ui, outcome, analysis, shell) {
                 self.pane = Pane::Mutant;
             }
         });
         Panel::top("panes").frame(padded).show(ui, |ui| {
-            ui.horizontal(|ui| {
-                ui.spacing_mut().item_spacing.x = 2.0;
+            widgets::tab_row(ui, |ui| {
                 for (pane, title) in PANES {
                     if ui.add(widgets::segment(self.pane == pane, title)).clicked() {
                         self.pane = pane;
@@ -196,10 +196,10 @@ impl MutantsView {
         };
         let frame = widgets::sheet_frame(ui).inner_margin(Margin::symmetric(14, 8));
         Panel::bottom("legend").resizable(false).frame(frame).show(ui, |ui| {
-            ui.weak(match analysis.counts().alive {
+            ui.weak(worded(shell.kind, match analysis.counts().alive {
                 0 => "No mutant is alive.",
                 _ => "Each number counts the alive mutants of a transition or a state. Click a state to list its own.",
-            });
+            }));
         });
         if let Some(Hit::State(vertex) | Hit::Rim(vertex)) =
             viewer_ui(ui, "Survivors", &mut self.camera, subject.scene, marks)
@@ -235,15 +235,14 @@ fn score_bar_ui(
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
                 ui.spacing_mut().item_spacing.x = 8.0;
                 score_ui(ui, counts, is_stale);
-                widgets::share_bar(
-                    ui,
-                    120.0,
-                    &Fate::ALL.map(|fate| (look(fate).0, counts.of(fate))),
-                );
-                ui.add(
-                    egui::Label::new(widgets::quiet(format!("by {}", subject.session.name)))
-                        .truncate(),
-                );
+                if ui.available_width() > 130.0 {
+                    let shares = Fate::ALL.map(|fate| (look(fate).0, counts.of(fate)));
+                    widgets::share_bar(ui, 120.0, &shares);
+                }
+                if ui.available_width() > 60.0 {
+                    let by = widgets::quiet(format!("by {}", subject.session.name));
+                    ui.add(egui::Label::new(by).truncate());
+                }
             });
         });
     });

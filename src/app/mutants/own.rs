@@ -12,37 +12,32 @@ use crate::app::jobs::Derived;
 use crate::app::session::{Subject, Suite, score_ui};
 use crate::app::theme::Tone;
 use crate::app::widgets::{self, icons};
+use crate::core::edit::SessionEdit;
 use crate::core::mutation::Judged;
 use crate::formats;
 
 type Row = (PathBuf, Result<Judged, String>);
 
 pub struct OwnPane {
-    files: Vec<PathBuf>,
     rows: Derived<(Suite, Vec<PathBuf>), Vec<Row>>,
 }
 
 impl Default for OwnPane {
     fn default() -> Self {
-        Self { files: Vec::new(), rows: Derived::new("Running your mutants") }
+        Self { rows: Derived::new("Running your mutants") }
     }
 }
 
 impl OwnPane {
-    /// A file that is listed already is read again.
-    pub fn add(&mut self, files: Vec<PathBuf>) {
-        let files = self.files.drain(..).chain(files);
-        *self = Self { files: files.unique().collect(), ..Self::default() };
-    }
-
     pub fn ui(&mut self, ui: &mut Ui, subject: &Subject, shell: &mut Shell) {
-        let Some(suite) = subject.suite().filter(|_| !self.files.is_empty()) else {
+        let files = &subject.session.own_mutants;
+        let Some(suite) = subject.suite().filter(|_| !files.is_empty()) else {
             let advice = "See which of your faulty models these tests find.";
             return widgets::placeholder(ui, icons::FILES, "Your own mutants", advice, |ui| {
                 shell.primary_button(ui, Command::AddOwnMutants);
             });
         };
-        let key = (suite, self.files.clone());
+        let key = (suite, files.iter().map(|file| subject.folder.join(file)).collect_vec());
         self.rows.request(shell.jobs, key.clone(), |(suite, files), monitor| {
             files
                 .iter()
@@ -60,9 +55,11 @@ impl OwnPane {
             ui.add_space(4.0);
             ScrollArea::both().auto_shrink(false).show(ui, |ui| {
                 Grid::new("own mutants").striped(true).spacing([20.0, 4.0]).show(ui, |ui| {
-                    for row in rows.iter() {
+                    for (index, row) in rows.iter().enumerate() {
                         if row_ui(ui, row, &key.0, shell) {
-                            self.files.retain(|file| *file != row.0);
+                            let mut rest = files.clone();
+                            rest.remove(index);
+                            subject.edit(shell, SessionEdit::SetOwnMutants(rest));
                         }
                         ui.end_row();
                     }

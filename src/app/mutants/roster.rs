@@ -12,6 +12,8 @@ use crate::app::list::{List, Row, cell_text, header_ui};
 use crate::app::session::Outcome;
 use crate::app::theme::Palette;
 use crate::app::widgets::{self, icons};
+use crate::app::wording::worded;
+use crate::core::diagram::Kind;
 use crate::core::ids::StateId;
 use crate::core::machine::Machine;
 use crate::core::mutation::{Analysis, Fate, Filter, Selection};
@@ -46,9 +48,9 @@ impl Roster {
     ) -> bool {
         self.follow(outcome, analysis);
         let frame = widgets::panel_frame(ui, Margin::symmetric(12, 6));
-        Panel::top("filters")
-            .frame(frame)
-            .show(ui, |ui| ui.horizontal(|ui| filters_ui(ui, &mut self.filter, analysis)));
+        Panel::top("filters").frame(frame).show(ui, |ui| {
+            ui.horizontal(|ui| filters_ui(ui, &mut self.filter, analysis, shell.kind))
+        });
         let Some((_, _, rows)) = &self.rows else { return false };
 
         let before = self.selected;
@@ -169,7 +171,7 @@ fn row_ui(
     cell_text(ui, row.cell(columns[2]), left, &fault, font, palette.text);
 }
 
-fn filters_ui(ui: &mut Ui, filter: &mut Filter, analysis: &Analysis) {
+fn filters_ui(ui: &mut Ui, filter: &mut Filter, analysis: &Analysis, kind: Kind) {
     let width = (ui.available_width() - 12.0) / 3.0;
     let choice = |ui: &mut Ui, name: &str, chosen: Option<&str>, items: &mut dyn FnMut(&mut Ui)| {
         let text = chosen.map_or(widgets::quiet(name), widgets::strong);
@@ -196,19 +198,14 @@ fn filters_ui(ui: &mut Ui, filter: &mut Filter, analysis: &Analysis) {
                 .on_hover_text(operator.summary());
         }
     });
-    let machine = analysis.machine();
-    choice(
-        ui,
-        "Any state",
-        filter.state.map(|state| machine.state_name(state).as_str()),
-        &mut |ui| {
-            states_ui(ui, &mut filter.state, machine);
-        },
-    );
+    let (machine, any) = (analysis.machine(), worded(kind, "Any state"));
+    choice(ui, &any, filter.state.map(|state| machine.state_name(state).as_str()), &mut |ui| {
+        ui.selectable_value(&mut filter.state, None, &any);
+        states_ui(ui, &mut filter.state, machine);
+    });
 }
 
 fn states_ui(ui: &mut Ui, chosen: &mut Option<StateId>, machine: &Machine) {
-    ui.selectable_value(chosen, None, "Any state");
     let area = ScrollArea::vertical().max_height(380.0).min_scrolled_height(380.0);
     area.show_rows(ui, ui.spacing().interact_size.y, machine.state_count(), |ui, rows| {
         for state in rows.map(StateId::new) {

@@ -6,6 +6,8 @@ use std::time::Instant;
 use egui::mutex::Mutex;
 use egui::{Align2, FontId, Rangef, Ui};
 
+use itertools::Itertools;
+
 use super::{Source, Subject, Suite};
 use crate::app::action::Shell;
 use crate::app::jobs::{Derived, Same};
@@ -56,7 +58,9 @@ impl ComparePane {
         let filled = Arc::clone(rows);
         self.work.request(shell.jobs, key, move |(machine, options), monitor| {
             let start = Instant::now();
-            for method in Method::ALL.into_iter().filter(|method| method.suits(machine)) {
+            let methods = Method::ALL.into_iter().filter(|method| method.suits(machine));
+            // The others take a fraction of its time, and should not wait for it.
+            for method in methods.sorted_by_key(|&method| method == Method::Compact) {
                 let row =
                     Comparison::of(machine, method, options, monitor, || start.elapsed()).ok()?;
                 // A search that was stopped early would look dearer than it is.
@@ -69,7 +73,8 @@ impl ComparePane {
         let rows = Arc::clone(rows);
         let rows = rows.lock();
         let methods = Method::ALL.into_iter().filter(|method| method.suits(&suite.machine));
-        if rows.len() < methods.count() && !self.work.is_running() {
+        let methods = methods.collect_vec();
+        if rows.len() < methods.len() && !self.work.is_running() {
             ui.horizontal(|ui| {
                 ui.add_space(12.0);
                 ui.weak("The comparison was stopped.");
@@ -92,8 +97,17 @@ impl ComparePane {
             .map(|figures| figures.cost)
             .max();
         let chosen = Source::of(subject.session, Some(&suite.machine));
-        self.list.ui(ui, rows.len(), ROW_HEIGHT, |ui, row| {
-            let comparison = &rows[row.index];
+        let pending = if self.work.is_running() { "Working it out…" } else { "–" };
+        self.list.ui(ui, methods.len(), ROW_HEIGHT, |ui, row| {
+            let method = methods[row.index];
+            let Some(comparison) = rows.iter().find(|row| row.method == method) else {
+                row.begin(ui, &format!("{}: {pending}", method.title()), false);
+                for (column, text) in columns.into_iter().zip([method.title(), pending]) {
+                    let (font, colour) = (FontId::proportional(13.0), Palette::of(ui).quiet);
+                    cell_text(ui, row.cell(column), Align2::LEFT_CENTER, text, font, colour);
+                }
+                return;
+            };
             row_ui(
                 ui,
                 &row,
@@ -111,8 +125,11 @@ impl ComparePane {
 
 /// The cost column, which holds the bars, takes what the others leave.
 fn columns(across: Rangef) -> [Rangef; 6] {
-    let mut widths = [124.0, 0.0, 62.0, 88.0, 54.0, 58.0];
-    widths[1] = (across.span() - 28.0 - widths.iter().sum::<f32>()).max(80.0);
+    let mut widths = match across.span() {
+        ..520.0 => [104.0, 0.0, 44.0, 84.0, 54.0, 50.0],
+        _ => [124.0, 0.0, 62.0, 92.0, 62.0, 62.0],
+    };
+    widths[1] = (across.span() - 28.0 - widths.iter().sum::<f32>()).max(60.0);
     let mut left = across.min + 14.0;
     widths.map(|width| {
         left += width;

@@ -48,13 +48,16 @@ impl SessionView {
     pub(super) fn controls_ui(&mut self, ui: &mut Ui, subject: &Subject, shell: &mut Shell) {
         ui.scope(|ui| {
             ui.spacing_mut().interact_size.y = 18.0;
-            ui.spacing_mut().item_spacing = egui::vec2(8.0, 3.0);
+            ui.spacing_mut().item_spacing = egui::vec2(6.0, 3.0);
             self.figures_ui(ui, subject);
         });
         ui.add_space(2.0);
         let is_empty = subject.session.tests.is_empty();
         self.method_box.ui(ui, subject, is_empty, shell);
         ui.horizontal_wrapped(|ui| {
+            if shell.is_presenting {
+                ui.spacing_mut().button_padding.x = 6.0;
+            }
             match !is_empty
                 && (!self.has_run || (self.is_stale(subject) && !self.outcome.is_running()))
             {
@@ -75,7 +78,7 @@ impl SessionView {
             return;
         }
         ui.horizontal_wrapped(|ui| {
-            ui.spacing_mut().button_padding.x = 7.0;
+            ui.spacing_mut().button_padding.x = 6.0;
             ui.spacing_mut().item_spacing.x = 4.0;
             use Command as C;
             for command in [

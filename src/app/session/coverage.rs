@@ -9,8 +9,9 @@ use crate::app::jobs::{Derived, Same};
 use crate::app::model::Model;
 use crate::app::theme::Tone;
 use crate::app::widgets;
+use crate::app::wording::worded;
 use crate::core::coverage::{Coverage, Share};
-use crate::core::diagram::Diagram;
+use crate::core::diagram::{Diagram, Kind};
 use crate::core::words::{grouped, listed};
 
 struct Shown {
@@ -52,7 +53,10 @@ impl CoveragePane {
             .show(ui, |ui| {
                 ui.columns_const::<3, _>(|columns| {
                     for (ui, (name, share)) in columns.iter_mut().zip(shown.coverage.shares()) {
-                        share_ui(ui, name, share);
+                        // An event graph's figure counts its brackets too.
+                        let is_graph = shell.kind == Kind::EventGraph && name == "States";
+                        let name = if is_graph { "Events, entry and exit" } else { name };
+                        share_ui(ui, &worded(shell.kind, name), share);
                     }
                 });
                 if !shown.unreachable.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use egui::{Margin, Panel, Ui};
+use egui::{Margin, Panel, Ui, Vec2};
 
 use super::{Subject, Suite};
 use crate::app::action::Shell;
@@ -33,8 +33,10 @@ pub struct VerdictPane {
     judged: Derived<(Suite, Bound, u64), Judged>,
     drawn: Derived<(Same<Judged>, Style), (Scene, Marks)>,
     cameras: [Camera; 2],
-    /// The verdict whose fault the cameras were last moved to.
-    revealed: Option<Same<Judged>>,
+    /// Whether the model is drawn too, once the user has said.
+    shows_model: Option<bool>,
+    /// The verdict whose fault the cameras were last moved to, and the room that they had.
+    revealed: Option<(Same<Judged>, Vec2)>,
 }
 
 impl Default for VerdictPane {
@@ -45,6 +47,7 @@ impl Default for VerdictPane {
             judged: Derived::cancellable("Checking completeness"),
             drawn: Derived::new("Drawing the faulty machine"),
             cameras: Default::default(),
+            shows_model: None,
             revealed: None,
         }
     }
@@ -157,23 +160,37 @@ impl VerdictPane {
         let Some((scene, marks)) = self.drawn.current(&key).map(Arc::as_ref) else {
             return widgets::waiting(ui, "Drawing");
         };
-        let unmarked = Marks::default();
-        let sides = [
-            ("The model", subject.scene, &unmarked),
-            ("A faulty machine that passes", scene, marks),
-        ];
-        let area = ui.available_rect_before_wrap();
-        ui.painter().vline(area.center().x, area.y_range(), (1.0, Palette::of(ui).border));
-        ui.columns_const::<2, _>(|columns| {
-            for ((ui, (title, scene, marks)), camera) in
-                columns.iter_mut().zip(sides).zip(&mut self.cameras)
-            {
-                ui.vertical_centered(|ui| widgets::caption(ui, title));
-                ui.push_id(title, |ui| viewer_ui(ui, "Diagram", camera, scene, marks));
-            }
+        // The faulty machine shows what it lacks too, so it can stand alone where two would be tiny.
+        let room = ui.available_size();
+        let half = room * egui::vec2(0.5, 1.0) - Vec2::splat(48.0);
+        let has_room = scene.is_legible_at(0.6 * (half / scene.model_bounds.size()).min_elem());
+        let mut shows_model = self.shows_model.unwrap_or(has_room);
+        ui.horizontal(|ui| {
+            ui.add_space(12.0);
+            let title = if shows_model { "The model, and a" } else { "A" };
+            widgets::caption(ui, &format!("{title} faulty machine that passes"));
+            widgets::right_aligned(ui, |ui| {
+                ui.add_space(12.0);
+                if ui.checkbox(&mut shows_model, "Beside the model").changed() {
+                    (self.shows_model, self.revealed) = (Some(shows_model), None);
+                }
+            });
         });
-        if marks.dims_rest && self.revealed.replace(key.0.clone()) != Some(key.0) {
-            self.cameras.iter_mut().for_each(|camera| camera.reveal(scene.marked_area(marks)));
+        let [model_camera, camera] = &mut self.cameras;
+        if shows_model {
+            let area = ui.available_rect_before_wrap();
+            ui.columns_const(|[left, right]| {
+                viewer_ui(left, "The model", model_camera, subject.scene, &Marks::default());
+                viewer_ui(right, "The faulty machine", camera, scene, marks);
+            });
+            ui.painter().vline(area.center().x, area.y_range(), (1.0, Palette::of(ui).border));
+        } else {
+            viewer_ui(ui, "The faulty machine", camera, scene, marks);
+        }
+        let shown = Some((key.0, room));
+        if scene.is_dense() && self.revealed != shown {
+            self.revealed = shown;
+            self.cameras.iter_mut().for_each(|camera| camera.seek(scene, scene.marked_area(marks)));
             ui.request_repaint();
         }
     }
@@ -186,7 +203,7 @@ fn exposure_ui(ui: &mut Ui, witness: &Witness, subject: &Subject, shell: &mut Sh
         "A machine of {} passes every active test and is wrong{fault}.",
         counted(witness.state_count(), "state")
     ));
-    let test = separator.write_row(&witness.exposed_by, &subject.model.properties.inputs);
+    let test = subject.quoted(&witness.exposed_by, separator);
     let [expected, actual] = [&witness.expected, &witness.actual]
         .map(|answers| answers.last().map_or("", String::as_str));
     ui.add(

@@ -132,6 +132,23 @@ fn faulty_models_are_scored_from_their_files() {
     window.click("🗋 faulty.dot");
     window.click("🗀  Open");
     window.expect("killed by 2 tests");
+
+    window.command("Save");
+    let folder = std::sync::Arc::clone(&window.folder);
+    let mut window = Window::launch(folder, Some(window.path("model.mbug")));
+    assert_eq!(window.document().sessions[0].own_mutants, [std::path::Path::new("faulty.dot")]);
+    window.click_all(&["Tab Mutants", "Your Own"]);
+    window.expect("killed by 2 tests");
     window.click("Remove faulty.dot");
     window.expect("Your own mutants");
+}
+
+#[test]
+fn the_panels_of_an_event_graph_speak_of_events_and_arcs() {
+    let mut window = Window::testing(mealybug::core::samples::booking_graph(), suite("a"));
+    window.click("Coverage");
+    window.expect("Arc pairs: ");
+    window.click_all(&["Tab Mutants", "Survivor Map"]);
+    window.expect("Filter: Any event");
+    window.expect("the alive mutants of an arc or an event");
 }

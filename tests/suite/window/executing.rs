@@ -4,6 +4,7 @@ use mealybug::core::document::{Document, Session};
 use mealybug::core::execution::{Settings, Target};
 use mealybug::core::ids::VertexId;
 use mealybug::core::samples::{four, suite};
+use mealybug::execute::{join_command, split_command};
 use mealybug::formats;
 
 use super::Window;
@@ -68,4 +69,40 @@ fn tests_are_run_by_hand() {
     window.click("Finish");
     window.expect("1 passed, 1 failed");
     window.expect("in s0, b");
+}
+
+#[test]
+fn a_command_that_is_still_being_typed_is_executed() {
+    let mut window = Window::testing(four(), suite(W));
+    window.click_all(&["Implementation", "Command"]);
+    let words = [env!("CARGO_BIN_EXE_mealybug"), "simulate", "model.mbug"].map(String::from);
+    window.type_text(&join_command(&words));
+    window.click_all(&["Execute", "Run It"]);
+    window.expect("10 passed");
+}
+
+#[test]
+fn the_copied_command_line_does_what_execute_does() {
+    let mut window = with_a_command();
+    let mut faulty = four();
+    faulty.transitions[7].to = VertexId(3);
+    formats::write_model(&window.path("implementation.mbug"), &faulty.into()).unwrap();
+    let options = ["Restart for each test", "Shrink each failure"];
+    window.click("Execution options");
+    window.click_all(&options);
+    window.key(egui::Key::Escape);
+    window.click("Copy Command Line");
+    window.expect("Save the document first?");
+    window.click("Save");
+
+    let words = split_command(&window.clipboard).unwrap();
+    assert_eq!(
+        words[..8].join(" "),
+        "mealybug execute model.mbug --session=W --junit=results.xml --restart --no-shrink --"
+    );
+    let mut program = std::process::Command::new(env!("CARGO_BIN_EXE_mealybug"));
+    let output = program.args(&words[1..]).current_dir(window.folder.path()).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8(output.stdout).unwrap().contains("in s3, b goes to s3, not s2"));
+    assert!(window.path("results.xml").exists());
 }

@@ -223,3 +223,27 @@ fn a_folded_label_shows_in_full_under_the_pointer() {
     (0..3).for_each(|_| window.settle());
     window.expect("g / 0");
 }
+
+#[test]
+fn a_label_may_be_typed_as_it_is_drawn() {
+    let mut window = Window::showing(three_states());
+    for typed in ["coin / beep\n", "GET /index\t200\n"] {
+        window.click_at(window.state("p").center());
+        window.command("Add Transition");
+        window.type_text(typed);
+    }
+    let added = &window.diagram().transitions[2..];
+    let labels: Vec<_> = added.iter().map(|it| (it.input.as_str(), it.output.as_str())).collect();
+    assert_eq!(labels, [("coin", "beep"), ("GET /index", "200")]);
+}
+
+#[test]
+fn labels_too_small_to_read_show_under_the_pointer() {
+    let mut window = Window::showing(three_states());
+    assert!(!window.shows("Zoom in, or point at a state"));
+    (0..8).for_each(|_| window.click("Zoom out"));
+    window.expect("Zoom in, or point at a state");
+    window.event(Event::PointerMoved(window.state("p").center()));
+    (0..3).for_each(|_| window.settle());
+    window.expect("a / 0 → q");
+}

@@ -115,3 +115,24 @@ fn coverage_explanations_and_comparisons_show_the_known_figures() {
         window.expect(figure);
     }
 }
+
+#[test]
+fn the_tests_give_way_to_what_is_beside_them() {
+    let mut window = Window::testing(four(), suite("ab"));
+    let narrow = window.node("Diagram").rect().width();
+    window.click("Test Table");
+    assert!(!window.shows("Test a,b") && window.node("Diagram").rect().width() > narrow + 500.0);
+    window.click("Test Table");
+    window.expect("Test a,b");
+}
+
+#[test]
+fn the_path_of_a_test_is_brought_into_view_on_a_model_too_large_to_read() {
+    let diagram = mealybug::core::samples::chain(200);
+    let test = Test::new([diagram.transitions[0].input.clone()]);
+    let mut window = Window::testing(diagram, vec![test]);
+    window.expect("Zoom in, or point at a state");
+    window.key(Key::Home);
+    assert!(!window.shows("Zoom in, or point at a state"));
+    assert!(window.state("s0").height() > 30.0);
+}

@@ -72,7 +72,10 @@ fn four_is_drawn_tested_saved_and_reopened() {
 
     window.click_all(&["Tab Session 1", "n-Complete"]);
     window.expect("Not complete up to 4 states");
-    window.expect("A faulty machine that passes");
+    window.expect("faulty machine that passes");
+    let was_beside = window.shows("The model, and a faulty machine");
+    window.click("Beside the model");
+    assert_ne!(window.shows("The model, and a faulty machine"), was_beside);
 
     window.click("Export TS");
     let exported = std::fs::read_to_string(window.save_as("tests.json")).unwrap();

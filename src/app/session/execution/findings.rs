@@ -31,6 +31,8 @@ pub struct Findings {
     /// The candidate fault that is drawn while no test is selected.
     candidate: usize,
     drawn: Derived<FaultKey, (Scene, Marks)>,
+    /// The test, or else the candidate, that the camera was last moved to.
+    revealed: Option<(Option<usize>, usize)>,
 }
 
 impl Default for Findings {
@@ -38,6 +40,7 @@ impl Default for Findings {
         Self {
             proof: Derived::cancellable("Checking what passing proves"),
             candidate: 0,
+            revealed: None,
             drawn: Derived::new("Drawing the fault"),
         }
     }
@@ -62,9 +65,13 @@ impl Findings {
         let result = row.and_then(|row| trial.result(row, subject.session.tests.get(row)?));
         let mut marks = Marks::default();
         if let Some(result) = result.filter(|result| result.verdict != Verdict::NotRun) {
-            let panel = Panel::right("steps").default_size(270.0).min_size(200.0).frame(frame);
+            let panel = Panel::right("steps")
+                .default_size(0.48 * ui.available_width())
+                .min_size(200.0)
+                .frame(frame);
+            marks.dims_rest = subject.scene.is_dense();
             panel.show(ui, |ui| {
-                ScrollArea::both()
+                ScrollArea::vertical()
                     .auto_shrink(false)
                     .show(ui, |ui| result_ui(ui, &result, machine, shell))
             });
@@ -91,10 +98,26 @@ impl Findings {
                 }
             }
         } else if let Some(drawn) = self.drawn_fault(trial, subject, shell) {
-            viewer_ui(ui, "The fault", camera, &drawn.0, &drawn.1);
-            return;
+            return self.diagram_ui(ui, "The fault", None, camera, (&drawn.0, &drawn.1));
         }
-        viewer_ui(ui, "Diagram", camera, subject.scene, &marks);
+        self.diagram_ui(ui, "Diagram", row, camera, (subject.scene, &marks));
+    }
+
+    fn diagram_ui(
+        &mut self,
+        ui: &mut Ui,
+        name: &str,
+        row: Option<usize>,
+        camera: &mut Camera,
+        (scene, marks): (&Scene, &Marks),
+    ) {
+        viewer_ui(ui, name, camera, scene, marks);
+        let (area, shown) = (scene.marked_area(marks), Some((row, self.candidate)));
+        if scene.is_dense() && area.is_finite() && self.revealed != shown {
+            self.revealed = shown;
+            camera.seek(scene, area);
+            ui.request_repaint();
+        }
     }
 
     /// The chosen candidate drawn into the model, or else the suspects marked on it.
@@ -252,7 +275,9 @@ fn result_ui(ui: &mut Ui, result: &TestResult, machine: &Machine, shell: &Shell)
     let steps = result.steps(machine);
     let answered = steps.iter().rposition(|step| step.verdict != Verdict::NotRun).unwrap_or(0);
     ui.spacing_mut().interact_size = egui::vec2(16.0, 20.0);
-    Grid::new("steps").striped(true).spacing([12.0, 2.0]).show(ui, |ui| {
+    let column = (ui.available_width() - 16.0 - 3.0 * 8.0) / 3.0;
+    Grid::new("steps").striped(true).spacing([8.0, 2.0]).max_col_width(column).show(ui, |ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
         ["", "Step", "Expected", "Actual"]
             .into_iter()
             .for_each(|title| drop(widgets::caption(ui, title)));

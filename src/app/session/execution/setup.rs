@@ -58,6 +58,8 @@ impl Setup {
         }
         self.shown = target.cloned();
         match target {
+            // What was typed stays as it was typed.
+            Some(target) if self.target().as_ref() == Ok(target) => {}
             Some(Target::Program { command, folder }) => {
                 (self.way, self.command, self.folder) =
                     (Way::Program, join_command(command), folder.display().to_string());
@@ -102,6 +104,7 @@ impl Setup {
                     menus::options_button(ui, "Execution options", |ui| {
                         options_ui(ui, &mut settings.options)
                     });
+                    shell.icon_button(ui, Command::CopyCommandLine);
                 }
             });
         });
@@ -109,7 +112,6 @@ impl Setup {
             && let Ok(target) = self.target()
         {
             settings = Settings { target: Some(target), ..settings };
-            self.shown.clone_from(&settings.target);
         }
         if settings != *stored {
             subject.edit(shell, SessionEdit::SetExecution(settings));

@@ -1,229 +1,37 @@
-//! The Explain panel: what methods are built from, and how the selected test is made up.
+//! The sequences of each topic, as buttons that play them.
 
-use std::sync::Arc;
-
-use egui::{Button, Grid, Panel, ScrollArea, Ui};
+use egui::{Button, Grid, Ui};
 use itertools::Itertools;
 
-use super::{Source, Subject, Suite};
-use crate::app::action::Shell;
-use crate::app::jobs::{Derived, Same};
+use super::Topic;
 use crate::app::player::Cue;
 use crate::app::theme::{Palette, Tone};
 use crate::app::widgets;
 use crate::core::Symbol;
-use crate::core::generate::{Explanation, GenerateError, Method, Options, Role, answers, roles};
+use crate::core::generate::{Explanation, GenerateError, Method, Role, answers};
 use crate::core::identifiers::{Identifiers, Search};
 use crate::core::ids::{InputId, StateId};
 use crate::core::machine::Machine;
 use crate::core::notation::Separator;
 use crate::core::state_cover::StateCover;
 use crate::core::words::grouped;
+use crate::drawing::font::text_width;
 
 /// Rows, or sequences in a row, past this many are only counted.
 const MOST_SHOWN: usize = 120;
 const MOST_TABLE_COLUMNS: usize = 16;
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Topic {
-    #[default]
-    StateCover,
-    TransitionCover,
-    W,
-    WpIdentifiers,
-    HarmonisedIdentifiers,
-    Uios,
-    Distinguishing,
-    Synchronising,
-    Minimisation,
-    SelectedTest,
-}
-
-const TOPICS: [(Topic, &str, &str); 10] = [
-    (
-        Topic::SelectedTest,
-        "The selected test",
-        "Which part reaches a state, which exercises a transition, and which identifies where it led.",
-    ),
-    (Topic::StateCover, "State cover", "A shortest sequence to each state."),
-    (
-        Topic::TransitionCover,
-        "Transition cover",
-        "The state cover, and each of its sequences followed by each input.",
-    ),
-    (
-        Topic::W,
-        "W",
-        "Sequences that between them tell every two states apart: no two rows answer alike.",
-    ),
-    (
-        Topic::WpIdentifiers,
-        "Wp identifiers",
-        "For each state, the part of W that tells it from all the others.",
-    ),
-    (
-        Topic::HarmonisedIdentifiers,
-        "HSI identifiers",
-        "Any two states share a prefix of their identifiers that tells them apart.",
-    ),
-    (Topic::Uios, "UIOs", "For each state, one sequence that no other state answers alike."),
-    (
-        Topic::Distinguishing,
-        "Distinguishing",
-        "One sequence that every state answers in its own way; an adaptive one picks each input by the answers so far.",
-    ),
-    (
-        Topic::Synchronising,
-        "Synchronising",
-        "One sequence that takes every state to the same state.",
-    ),
-    (
-        Topic::Minimisation,
-        "Minimisation",
-        "After round k, states stay together if no sequence of k inputs tells them apart.",
-    ),
-];
-
-type RolesKey = (Suite, usize, Method, Options);
-
-pub struct ExplainPane {
-    topic: Topic,
-    explanation: Derived<Same<Machine>, Result<Explanation, GenerateError>>,
-    roles: Derived<RolesKey, Result<Vec<Role>, GenerateError>>,
-}
-
-impl Default for ExplainPane {
-    fn default() -> Self {
-        Self {
-            topic: Topic::default(),
-            explanation: Derived::cancellable("Explaining the model"),
-            roles: Derived::cancellable("Explaining the test"),
-        }
-    }
-}
+/// Of a longer sequence or answer, only the start is written.
+const MOST_SYMBOLS: usize = 60;
 
 /// Writes sequences as buttons, and remembers the one that was clicked.
-struct Sheet<'a> {
-    machine: &'a Machine,
-    separator: &'a Separator,
-    clicked: Option<Cue>,
-}
-
-impl ExplainPane {
-    /// Returns the sequence that was clicked.
-    pub fn ui(
-        &mut self,
-        ui: &mut Ui,
-        suite: &Suite,
-        row: Option<usize>,
-        options: Options,
-        subject: &Subject,
-        shell: &Shell,
-    ) -> Option<Cue> {
-        Panel::left("topics").resizable(false).exact_size(142.0).frame(egui::Frame::NONE).show(
-            ui,
-            |ui| {
-                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.topics_ui(ui));
-            },
-        );
-        let mut sheet = Sheet {
-            machine: &suite.machine,
-            separator: &shell.preferences.separator,
-            clicked: None,
-        };
-        egui::Frame::new().inner_margin(egui::Margin { left: 12, ..Default::default() }).show(
-            ui,
-            |ui| {
-                ui.weak(
-                    TOPICS.iter().find(|topic| topic.0 == self.topic).map_or("", |topic| topic.2),
-                );
-                ScrollArea::new([self.topic == Topic::W, true])
-                    .id_salt(self.topic as u8)
-                    .auto_shrink(false)
-                    .show(ui, |ui| {
-                        ui.spacing_mut().interact_size.y = 22.0;
-                        ui.spacing_mut().button_padding = egui::vec2(6.0, 2.0);
-                        if self.topic == Topic::SelectedTest {
-                            return self
-                                .test_ui(ui, &mut sheet, suite, row, options, subject, shell);
-                        }
-                        self.explanation.request(
-                            shell.jobs,
-                            suite.machine.clone(),
-                            |machine, monitor| Some(Explanation::new(machine, monitor)),
-                        );
-                        match self.explanation.current(&suite.machine).map(Arc::as_ref) {
-                            Some(Ok(explanation)) => sheet.topic_ui(ui, self.topic, explanation),
-                            Some(Err(GenerateError::Cancelled(_)))
-                                if ui.button("Start Again").clicked() =>
-                            {
-                                self.explanation = Self::default().explanation;
-                            }
-                            Some(Err(error)) => {
-                                widgets::remark(ui, Tone::Warning, widgets::sentence(error))
-                            }
-                            None => drop(ui.weak("Working it out…")),
-                        }
-                    });
-            },
-        );
-        sheet.clicked
-    }
-
-    fn topics_ui(&mut self, ui: &mut Ui) {
-        ui.spacing_mut().item_spacing.y = 0.0;
-        ui.spacing_mut().interact_size.y = 23.0;
-        ui.spacing_mut().button_padding.y = 2.0;
-        ui.set_max_width(134.0);
-        ui.with_layout(egui::Layout::top_down_justified(egui::Align::Min), |ui| {
-            for (topic, title, _) in TOPICS {
-                if widgets::named(
-                    ui.add(widgets::segment(self.topic == topic, title)),
-                    &format!("Explain {title}"),
-                )
-                .clicked()
-                {
-                    self.topic = topic;
-                }
-            }
-        });
-    }
-
-    #[expect(clippy::too_many_arguments, reason = "the roles depend on all of these")]
-    fn test_ui(
-        &mut self,
-        ui: &mut Ui,
-        sheet: &mut Sheet,
-        suite: &Suite,
-        row: Option<usize>,
-        options: Options,
-        subject: &Subject,
-        shell: &Shell,
-    ) {
-        let (Some(row), Source::Method(method)) = (
-            row.filter(|&row| row < suite.tests.len()),
-            Source::of(subject.session, Some(&suite.machine)),
-        ) else {
-            return widgets::remark(
-                ui,
-                Tone::Accent,
-                "Select a test in the table, with the method that made it in the method box.",
-            );
-        };
-        let key = (suite.clone(), row, method, options);
-        self.roles.request(shell.jobs, key.clone(), |(suite, row, method, options), monitor| {
-            Some(roles(&suite.machine, *method, options, &suite.tests, *row, monitor))
-        });
-        match self.roles.current(&key).map(Arc::as_ref) {
-            Some(Ok(roles)) => sheet.roles_ui(ui, &suite.tests[row].inputs, roles, method),
-            Some(Err(error)) => widgets::remark(ui, Tone::Warning, widgets::sentence(error)),
-            None => drop(ui.weak("Working it out…")),
-        }
-    }
+pub struct Sheet<'a> {
+    pub machine: &'a Machine,
+    pub separator: &'a Separator,
+    pub clicked: Option<Cue>,
 }
 
 impl Sheet<'_> {
-    fn topic_ui(&mut self, ui: &mut Ui, topic: Topic, explanation: &Explanation) {
+    pub(super) fn topic_ui(&mut self, ui: &mut Ui, topic: Topic, explanation: &Explanation) {
         let states = &explanation.states;
         match topic {
             Topic::SelectedTest => {}
@@ -279,16 +87,18 @@ impl Sheet<'_> {
     }
 
     fn text(&self, word: &[InputId]) -> String {
-        let symbols = self.machine.spell(word).collect_vec();
-        if symbols.is_empty() { "ε".to_owned() } else { self.separator.join(symbols) }
+        let symbols = self.machine.spell(word).take(MOST_SYMBOLS + 1).collect_vec();
+        if symbols.is_empty() { "ε".to_owned() } else { self.joined(&symbols) }
     }
 
     fn answer(&self, state: StateId, word: &[InputId]) -> String {
-        self.separator.join(
-            answers(self.machine, state, word)
-                .into_iter()
-                .map(|output| self.machine.output_text(output)),
-        )
+        let outputs = answers(self.machine, state, &word[..word.len().min(MOST_SYMBOLS + 1)]);
+        self.joined(&outputs.into_iter().map(|it| self.machine.output_text(it)).collect_vec())
+    }
+
+    fn joined(&self, symbols: &[impl AsRef<str>]) -> String {
+        let shown = self.separator.join(symbols.iter().take(MOST_SYMBOLS).map(AsRef::as_ref));
+        if symbols.len() > MOST_SYMBOLS { shown + "…" } else { shown }
     }
 
     fn play(&mut self, from: Option<StateId>, word: &[InputId]) {
@@ -330,10 +140,13 @@ impl Sheet<'_> {
         mut row_ui: impl FnMut(&mut Self, &mut Ui, StateId, T),
     ) {
         let count = rows.len();
-        for (state, row) in rows.take(MOST_SHOWN) {
+        let rows = rows.take(MOST_SHOWN).collect_vec();
+        let widths = rows.iter().map(|row| 1.06 * text_width(self.machine.state_name(row.0), 13.5));
+        let column = widths.fold(40.0, f32::max).min(160.0);
+        for (state, row) in rows {
             ui.horizontal(|ui| {
                 let name = ui.label(widgets::strong(self.machine.state_name(state).as_str()));
-                ui.add_space((56.0 - name.rect.width()).max(0.0));
+                ui.add_space((column - name.rect.width()).max(0.0));
                 row_ui(self, ui, state, row);
             });
         }
@@ -404,7 +217,7 @@ impl Sheet<'_> {
         rest_ui(ui, rounds, MOST_TABLE_COLUMNS);
     }
 
-    fn roles_ui(&mut self, ui: &mut Ui, inputs: &[Symbol], roles: &[Role], method: Method) {
+    pub fn roles_ui(&mut self, ui: &mut Ui, inputs: &[Symbol], roles: &[Role], method: Method) {
         ui.label(format!("As a test of {}:", method.title()));
         let run = self.machine.run(inputs);
         let steps = run.steps.iter().zip(roles).collect_vec();

@@ -1,0 +1,158 @@
+//! What the editor paints besides the diagram: handles, previews, guides and the grid.
+
+use egui::{Align2, CursorIcon, FontId, Pos2, Rect, Stroke, StrokeKind, Ui, Vec2, vec2};
+
+use super::gesture::{End, GRID, Gesture, ends};
+use super::inline::Inline;
+use super::{Editor, Tool};
+use crate::app::canvas::{Brush, Scene};
+use crate::app::theme::Tone;
+use crate::core::ids::VertexId;
+use crate::drawing::Target;
+use crate::drawing::shapes::Hit;
+
+impl Editor {
+    /// Shows what the drag is doing, or what a press would do.
+    pub(super) fn paint_feedback(
+        &self,
+        ui: &Ui,
+        brush: &Brush,
+        hovered: Option<Hit>,
+        scene: &Scene,
+    ) {
+        let accent = brush.palette.accent;
+        let preview = |from: VertexId, to: Target| {
+            if let Target::State(to) = to {
+                brush.halo(scene.geometry.states[to.index()].rect, accent);
+            }
+            let is_loose = matches!(to, Target::Point(_));
+            brush.arrow(
+                &scene.geometry.preview_arrow(from, to),
+                Stroke::new(2.0, accent),
+                is_loose,
+            );
+        };
+        if let Some(arc) = self.inline.as_ref().and_then(Inline::pending_arc) {
+            preview(arc.from, Target::State(arc.to));
+        }
+        match &self.gesture {
+            Some(Gesture::Connect { from, to }) => preview(*from, *to),
+            Some(Gesture::Reconnect { arc, end, to }) => match (*end, *to) {
+                (End::Head, to) => preview(arc.from, to),
+                (End::Tail, Target::State(from)) => preview(from, Target::State(arc.to)),
+                (End::Tail, Target::Point(at)) => {
+                    let head = scene.geometry.preview_arrow(arc.to, Target::Point(at)).curve[0][0];
+                    let ends = [at, head].map(|pos| brush.screen_from_canvas * pos);
+                    brush.painter.extend(egui::Shape::dashed_line(
+                        &ends,
+                        Stroke::new(2.0, accent),
+                        7.0,
+                        5.0,
+                    ));
+                }
+            },
+            Some(Gesture::Band { from, to, .. }) => {
+                let band = brush.screen_from_canvas * Rect::from_two_pos(*from, *to);
+                brush.painter.rect(
+                    band,
+                    2,
+                    accent.gamma_multiply(0.08),
+                    (1.0, accent),
+                    StrokeKind::Inside,
+                );
+            }
+            Some(Gesture::Move { guides: [x, y], .. }) => {
+                let (view, stroke) =
+                    (brush.painter.clip_rect(), (1.0, accent.gamma_multiply(0.45)));
+                let on_screen = |at: f32| brush.screen_from_canvas * Pos2::new(at, at);
+                x.map(|x| brush.painter.vline(on_screen(x).x, view.y_range(), stroke));
+                y.map(|y| brush.painter.hline(view.x_range(), on_screen(y).y, stroke));
+                ui.set_cursor_icon(CursorIcon::Grabbing);
+            }
+            Some(Gesture::Pan | Gesture::Bend { .. }) => ui.set_cursor_icon(CursorIcon::Grabbing),
+            None | Some(Gesture::Settle { .. }) => {
+                hovered.into_iter().for_each(|hit| self.paint_hover(ui, brush, hit, scene));
+                if let Some(arc) = self.selected_arc(scene).filter(|_| self.tool == Tool::Select) {
+                    ends(arc).into_iter().for_each(|(_, at)| brush.handle(at));
+                    brush.handle(arc.handle);
+                }
+            }
+        }
+    }
+
+    fn paint_hover(&self, ui: &Ui, brush: &Brush, hit: Hit, scene: &Scene) {
+        let colour =
+            brush.palette.tone(if self.tool == Tool::Delete { Tone::Bad } else { Tone::Accent });
+        let glow = |arc| {
+            scene.geometry.arc(arc).into_iter().for_each(|arc| brush.glow(&arc.arrow, colour))
+        };
+        match hit {
+            Hit::State(vertex) | Hit::Rim(vertex) => {
+                let rect = scene.geometry.states[vertex.index()].rect;
+                brush.halo(rect, colour.gamma_multiply(0.6));
+                if self.tool == Tool::Select {
+                    // Dots on the rim invite a drag from there.
+                    let rim = [
+                        rect.left_center(),
+                        rect.right_center(),
+                        rect.center_top(),
+                        rect.center_bottom(),
+                    ];
+                    rim.into_iter().for_each(|at| brush.handle(at));
+                }
+            }
+            Hit::Label(edge) => glow(scene.diagram[edge].arc()),
+            Hit::Arc(arc) => glow(arc),
+            Hit::Note(_) => {}
+        }
+        ui.set_cursor_icon(match (self.tool, hit) {
+            (Tool::Select, Hit::Rim(_)) | (Tool::Transition, Hit::State(_) | Hit::Rim(_)) => {
+                CursorIcon::Crosshair
+            }
+            (Tool::Select | Tool::State, Hit::State(_) | Hit::Note(_)) => CursorIcon::Grab,
+            _ => CursorIcon::PointingHand,
+        });
+    }
+}
+
+pub fn paint_grid(brush: &Brush) {
+    let view = brush.screen_from_canvas.inverse() * brush.painter.clip_rect();
+    let is_roomy = |step: &f32| step * brush.screen_from_canvas.scaling >= 18.0;
+    let step =
+        std::iter::successors(Some(GRID), |step| Some(step * 2.0)).find(is_roomy).unwrap_or(GRID);
+    let along = |axis: usize| {
+        ((view.min[axis] / step) as i32..=(view.max[axis] / step) as i32)
+            .map(move |at| at as f32 * step)
+    };
+    let mut dots = egui::Mesh::default();
+    for (x, y) in itertools::iproduct!(along(0), along(1)) {
+        let centre = (brush.screen_from_canvas * Pos2::new(x, y)).round();
+        dots.add_colored_rect(
+            Rect::from_center_size(centre, Vec2::splat(2.0)),
+            brush.palette.border,
+        );
+    }
+    brush.painter.add(dots);
+}
+
+pub fn paint_invitation(brush: &Brush, rect: Rect, tool: Tool) {
+    let first = if tool == Tool::State {
+        "Click anywhere to add a state"
+    } else {
+        "Double-click anywhere to add a state"
+    };
+    let lines = [
+        (first, 18.0, -16.0),
+        ("Then drag from its rim to another state to add a transition.", 14.0, 14.0),
+    ];
+    for (text, size, offset) in lines {
+        let at = rect.center() + vec2(0.0, offset);
+        brush.painter.text(
+            at,
+            Align2::CENTER_CENTER,
+            text,
+            FontId::proportional(size),
+            brush.palette.quiet,
+        );
+    }
+}

@@ -1,0 +1,114 @@
+//! What the views of a session are about: its tests, its model, and what running them finds.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use egui::Ui;
+
+use crate::app::action::Shell;
+use crate::app::canvas::Scene;
+use crate::app::command::Command;
+use crate::app::jobs::Same;
+use crate::app::model::Model;
+use crate::app::widgets::{self, icons};
+use crate::core::data::Data;
+use crate::core::document::{Session, Test};
+use crate::core::edit::{Edit, SessionEdit};
+use crate::core::machine::Machine;
+use crate::core::monitor::Monitor;
+use crate::core::mutation::{Analysis, MutationError, Operators, analyse};
+use crate::core::notation::Separator;
+use crate::core::test_tree::TestTree;
+
+/// The session that a view shows, and its model.
+pub struct Subject<'a> {
+    pub index: usize,
+    pub session: &'a Session,
+    pub data: &'a Arc<Data>,
+    /// Where the session's relative paths start.
+    pub folder: &'a Path,
+    pub model: &'a Arc<Model>,
+    pub scene: &'a Scene,
+}
+
+/// All that the results of a session depend on.
+#[derive(Clone, PartialEq)]
+pub struct Suite {
+    pub machine: Same<Machine>,
+    pub tests: Same<Vec<Test>>,
+}
+
+/// Up to this many states times cells, about the number of mutants, results follow each edit.
+const FEW_MUTANTS: usize = 1_000_000;
+const FEW_TESTS: usize = 100_000;
+
+impl Suite {
+    /// Whether its results are quick enough to be recomputed unasked.
+    pub fn is_small(&self) -> bool {
+        self.machine.state_count().pow(2) * self.machine.column_count() <= FEW_MUTANTS
+            && self.tests.len() <= FEW_TESTS
+    }
+
+    pub fn tree(&self) -> TestTree {
+        TestTree::of_tests(&self.machine, &self.tests)
+    }
+}
+
+impl Subject<'_> {
+    /// `None` while the model does not compile.
+    pub fn suite(&self) -> Option<Suite> {
+        Some(Suite {
+            machine: Same::of(self.model.machine.as_ref().ok()?),
+            tests: Same::of(&self.session.tests),
+        })
+    }
+
+    pub fn edit(&self, shell: &mut Shell, edit: SessionEdit) {
+        shell.edit(Edit::Session(self.index, edit));
+    }
+
+    /// `test` as a sentence names it.
+    pub fn quoted(&self, test: &Test, separator: &Separator) -> String {
+        match test.inputs.len() {
+            0 => "ε (no inputs)".to_owned(),
+            _ => format!("“{}”", separator.write_row(test, &self.model.properties.inputs)),
+        }
+    }
+
+    /// The suite, or else a view that says why the model cannot be tested.
+    pub fn suite_or_explain(&self, ui: &mut Ui, shell: &mut Shell) -> Option<Suite> {
+        if let Err(error) = &self.model.machine {
+            widgets::placeholder(
+                ui,
+                icons::WARNING,
+                "The model cannot be tested yet",
+                &widgets::sentence(error),
+                |ui| {
+                    shell.button(ui, Command::HighlightProblems);
+                },
+            );
+        }
+        self.suite()
+    }
+}
+
+/// What Run Inputs finds.
+pub struct Outcome {
+    pub suite: Suite,
+    pub analysis: Result<Analysis, MutationError>,
+    /// The active tests that stop before their end.
+    pub flagged: usize,
+}
+
+impl Outcome {
+    pub(super) fn of(suite: &Suite, operators: Operators, monitor: &Monitor) -> Option<Self> {
+        let analysis = analyse(&suite.machine, &suite.tree(), operators, monitor);
+        monitor.check().ok()?;
+        let stops = |test: &&Test| test.active && suite.machine.run(&test.inputs).stop.is_some();
+        Some(Self {
+            suite: suite.clone(),
+            analysis,
+            flagged: suite.tests.iter().filter(stops).count(),
+        })
+    }
+}
