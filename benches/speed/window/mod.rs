@@ -1,0 +1,179 @@
+//! Each feature through the window, on models small and large.
+//!
+//! `--only=WORD` keeps the models whose titles hold that word.
+
+mod driver;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use egui::{Key, Modifiers, PointerButton, pos2, vec2};
+use fastrand::Rng;
+use itertools::Itertools;
+use mealybug::app::Command;
+use mealybug::core::diagram::Diagram;
+use mealybug::core::document::{Document, Session, Test};
+use mealybug::core::generate::{Method, Options, generate};
+use mealybug::core::machine::Machine;
+use mealybug::core::monitor::Monitor;
+use mealybug::core::mutation::{Operators, analyse};
+use mealybug::core::samples::random_tests;
+use mealybug::core::test_tree::TestTree;
+use mealybug::core::words::grouped;
+use mealybug::formats::{read_model, write_model};
+
+use self::driver::{PATIENCE, Wait, Window};
+use crate::shapes::SHAPES;
+use crate::{median, protocol};
+
+const MODELS: [(&str, u32); 6] = [
+    ("random", 100),
+    ("sink", 1000),
+    ("inputs", 100),
+    ("chain", 100_000),
+    ("counter", 100_000),
+    ("random", 100_000),
+];
+/// The method that applies to every shape at every size.
+const METHOD: Method = Method::Tour;
+
+/// One model's figures, each with the title of its row.
+type Column = Vec<(&'static str, String)>;
+
+fn ms(time: Duration) -> String {
+    match time.as_secs_f64() * 1000.0 {
+        ms @ ..9.95 => format!("{ms:.1}"),
+        ms => grouped(ms.round() as u64),
+    }
+}
+
+fn cell(Wait { time, longest_frame }: Wait) -> String {
+    let time = time.map_or_else(|stopping| format!("stops in {}", ms(stopping)), ms);
+    format!("{time} ({})", ms(longest_frame))
+}
+
+fn command(window: &mut Window, label: &str) -> String {
+    let command = Command::all().into_iter().find(|command| command.full_label() == label);
+    let command = command.expect("there is such a command");
+    cell(window.wait_for(|window| assert!(window.app.run_command(command), "{label} is enabled")))
+}
+
+/// The library's own time for `work`, unless the window did not see it through.
+fn library<T>(in_window: &str, work: impl FnMut() -> T) -> String {
+    if in_window.starts_with("stops") { "–".to_owned() } else { ms(median(1, work)) }
+}
+
+fn editing(window: &mut Window, recovery: &Path, column: &mut Column) {
+    column.push(("A frame of panning, all in view", ms(window.pan())));
+    column.push(("A frame of pointing", ms(window.circle(pos2(600.0, 420.0)))));
+    let states = &window.app.document().expect("it opened").diagram.states;
+    let name = states[states.len() / 2].name.clone();
+    let at = window.find(&name) + vec2(3.0, 3.0);
+    column.push(("A frame of panning, close up", ms(window.pan())));
+
+    let before = window.app.document().cloned();
+    window.press(PointerButton::Primary, at, true);
+    let start =
+        window.wait_for(|window| window.frame([egui::Event::PointerMoved(at + vec2(40.0, 0.0))]));
+    column.push(("The first frame of a drag", ms(start.longest_frame)));
+    column.push(("A frame of dragging a state", ms(window.circle(at))));
+    let dropped = Instant::now();
+    let drop = window.wait_for(|it| it.press(PointerButton::Primary, at + vec2(30.0, 0.0), false));
+    assert!(window.app.document() != before.as_ref(), "the drag moved a state");
+    column.push(("Dropping it", cell(drop)));
+    let is_autosave =
+        |file: std::fs::DirEntry| file.path().extension().is_some_and(|it| it == "mbug");
+    while !std::fs::read_dir(recovery).into_iter().flatten().flatten().any(is_autosave) {
+        assert!(dropped.elapsed() < 20 * PATIENCE, "the move is autosaved");
+        std::thread::sleep(Duration::from_millis(16));
+    }
+    column.push(("Until that is autosaved", ms(dropped.elapsed())));
+
+    for label in ["Add State", "Undo", "Fit", "Select All", "Show: Table", "Check All"] {
+        column.push((label.trim_start_matches("Show: "), command(window, label)));
+    }
+}
+
+fn testing(window: &mut Window, machine: &Machine, column: &mut Column) {
+    let monitor = Monitor::default();
+    window.wait_for(|window| window.key(Modifiers::COMMAND, Key::PageDown));
+    let loading = command(window, "Load Inputs");
+    let generating = library(&loading, || {
+        generate(machine, METHOD, &Options::default(), &monitor).map(|it| it.tree.to_tests(machine))
+    });
+    column.extend([("Load Inputs", loading), ("– the library", generating)]);
+    window.wait_for(|window| window.key(Modifiers::NONE, Key::Escape));
+    let tests = window.app.document().expect("it is open").sessions[0].tests.clone();
+    if tests.is_empty() {
+        return;
+    }
+    let running = command(window, "Run Inputs");
+    let analysing = library(&running, || {
+        analyse(machine, &TestTree::of_tests(machine, &tests), Operators::ALL, &monitor)
+    });
+    column.extend([("Run Inputs", running), ("– the library", analysing)]);
+    column.push(("A frame of scrolling the tests", ms(window.scroll(pos2(1000.0, 300.0)))));
+    column.push(("Tracing a test", cell(window.wait_for(|it| it.key(Modifiers::NONE, Key::Home)))));
+    column.push((
+        "Switching it off",
+        cell(window.wait_for(|it| it.key(Modifiers::NONE, Key::Space))),
+    ));
+    command(window, "Undo");
+    column.push(("Selecting every test", command(window, "Select All")));
+    for label in ["Show: Coverage", "Show: Test Tree", "Show: Explain", "Show Mutants", "Save"] {
+        column.push((label.trim_start_matches("Show: "), command(window, label)));
+    }
+}
+
+fn measure(diagram: Diagram, tests: Vec<Test>) -> Column {
+    let machine = Machine::compile(&diagram).expect("it is deterministic");
+    let (name, method) = ("Tests".to_owned(), Some(METHOD.name().to_owned()));
+    let session = Session { name, method, tests: tests.into(), ..Session::default() };
+    let folder = tempfile::tempdir().expect("there is a folder for scratch files");
+    let (file, recovery) = (folder.path().join("model.mbug"), folder.path().join("recovery"));
+    write_model(&file, &Document { sessions: vec![session], ..diagram.into() })
+        .expect("it is written");
+
+    let mut window = Window::launch(file.clone(), Some(recovery.clone()));
+    let opening = cell(window.wait_for(|_| {}));
+    let reading = library(&opening, || read_model(&file));
+    let mut column =
+        vec![("Opening and laying out", opening), ("– the library’s reading", reading)];
+    editing(&mut window, &recovery, &mut column);
+    testing(&mut window, &machine, &mut column);
+    column
+}
+
+pub fn run() {
+    let only = std::env::args().find_map(|it| Some(it.strip_prefix("--only=")?.to_owned()));
+    let is_wanted = |title: &str| only.as_ref().is_none_or(|word| title.contains(word));
+    let draw =
+        |name, states| SHAPES.iter().find(|it| it.name == name).expect("a shape").draw(states);
+    let mut columns = Vec::new();
+    for (name, states) in MODELS {
+        let title = format!("{name} {}", grouped(states.into()));
+        if is_wanted(&title) {
+            columns.push((title, measure(draw(name, states), Vec::new())));
+        }
+    }
+    let title = "1,000,000 rows";
+    if is_wanted(title) {
+        let diagram = draw("random", 100);
+        let machine = Machine::compile(&diagram).expect("it is deterministic");
+        let tests = random_tests(&machine, &mut Rng::with_seed(1), 1_000_000, 8);
+        columns.push((title.to_owned(), measure(diagram, tests)));
+    }
+    if let Some(diagram) = is_wanted("ESM").then(|| protocol("esm-controller")).flatten() {
+        columns.push(("ESM".to_owned(), measure(diagram, Vec::new())));
+    }
+
+    println!("Milliseconds until the result shows, and in brackets the longest frame meanwhile.");
+    println!("Work that takes over {} s is stopped.\n", PATIENCE.as_secs());
+    println!("| | {} |", columns.iter().map(|(title, _)| title).join(" | "));
+    println!("|---|{}", "--:|".repeat(columns.len()));
+    let longest = columns.iter().map(|(_, column)| column).max_by_key(|column| column.len());
+    for (row, (title, _)) in longest.into_iter().flatten().enumerate() {
+        let mut cells = columns.iter().map(|(_, column)| column.get(row).map_or("–", |it| &it.1));
+        println!("| {title} | {} |", cells.join(" | "));
+    }
+}
