@@ -97,11 +97,9 @@ impl Separator {
     /// holds the separator needs no quotes where the row can be read in only one way.
     pub fn split(&self, text: &str, alphabet: &[Symbol]) -> Result<Vec<Symbol>, SplitError> {
         let text = text.trim();
-        let is_known = |symbol: &Symbol| alphabet.binary_search(symbol).is_ok();
-        let fields = self.fields(text, alphabet);
-        match fields {
-            Ok(fields) if !self.as_str().is_empty() && fields.iter().all(is_known) => Ok(fields),
-            _ => self.only_reading(text, alphabet)?.map_or(fields, Ok),
+        match self.fields(text, alphabet) {
+            Ok((symbols, true)) if !self.as_str().is_empty() => Ok(symbols),
+            fields => self.only_reading(text, alphabet)?.map_or(fields.map(|it| it.0), Ok),
         }
     }
 
@@ -122,27 +120,37 @@ impl Separator {
     }
 
     /// Cuts at every separator. Without one, takes the longest input that fits, or else one letter.
-    fn fields(&self, mut rest: &str, alphabet: &[Symbol]) -> Result<Vec<Symbol>, SplitError> {
-        let mut symbols = Vec::new();
+    /// Also tells whether all are in `alphabet`.
+    fn fields(
+        &self,
+        mut rest: &str,
+        alphabet: &[Symbol],
+    ) -> Result<(Vec<Symbol>, bool), SplitError> {
+        let (mut symbols, mut all_known) = (Vec::new(), true);
+        let (is_none, mark) = (self.as_str().is_empty(), self.as_str().trim());
         while let Some(first) = rest.chars().next() {
             let (field, after) = if first == '"' {
                 unquote(rest)?
             } else {
-                let end = match self.as_str() {
-                    "" => {
+                let end = match *mark.as_bytes() {
+                    _ if is_none => {
                         Some(prefixes(rest, alphabet).last().map_or(first.len_utf8(), |s| s.len()))
                     }
-                    blank if blank.trim().is_empty() => rest.find(char::is_whitespace),
-                    mark => rest.find(mark.trim()),
+                    [] => rest.find(char::is_whitespace),
+                    [byte] => rest.bytes().position(|other| other == byte),
+                    _ => rest.find(mark),
                 };
                 let (field, after) = rest.split_at(end.unwrap_or(rest.len()));
                 (field.trim_end().into(), after)
             };
-            let symbol = shared(&field, alphabet);
-            rest = self.skip(after).ok_or_else(|| SplitError::TextAfterQuote(symbol.clone()))?;
-            symbols.extend(Some(symbol).filter(|symbol| !symbol.is_empty()));
+            rest = self.skip(after).ok_or_else(|| SplitError::TextAfterQuote((&*field).into()))?;
+            if !field.is_empty() {
+                let known = look_up(&field, alphabet);
+                all_known &= known.is_some();
+                symbols.push(known.map_or_else(|| field.into(), Symbol::clone));
+            }
         }
-        Ok(symbols)
+        Ok((symbols, all_known))
     }
 
     /// What follows the separator that starts `text`; `None` if a symbol cannot end here.
@@ -214,10 +222,14 @@ fn prefixes<'a>(text: &str, mut alphabet: &'a [Symbol]) -> impl Iterator<Item = 
 
 /// `text` as a symbol, sharing the sorted `alphabet`'s copy if there is one.
 pub fn shared(text: &str, alphabet: &[Symbol]) -> Symbol {
-    match alphabet.binary_search_by(|symbol| symbol.as_str().cmp(text)) {
-        Ok(index) => alphabet[index].clone(),
-        Err(_) => text.into(),
-    }
+    look_up(text, alphabet).map_or_else(|| text.into(), Symbol::clone)
+}
+
+/// The symbol of the sorted `alphabet` that is `text`.
+pub fn look_up<'a>(text: &str, alphabet: &'a [Symbol]) -> Option<&'a Symbol> {
+    // Symbols are short, so a loop over their bytes beats a call of `memcmp`.
+    let index = alphabet.binary_search_by(|symbol| symbol.bytes().cmp(text.bytes())).ok()?;
+    Some(&alphabet[index])
 }
 
 const ESCAPES: [(char, char); 5] =

@@ -33,7 +33,9 @@ impl<'a> Row<'a> {
 
     /// The first column headed by one of `names`, ignoring case, spaces and punctuation.
     pub fn column(&self, names: &[&str]) -> Option<usize> {
-        names.iter().find_map(|&name| self.cells().position(|cell| key(cell) == name))
+        // Any long row of a suite is tried as a header, so no key is built.
+        let is = |cell: &str, name: &str| cell.len() >= name.len() && key_of(cell).eq(name.chars());
+        names.iter().find_map(|name| self.cells().position(|cell| is(cell, name)))
     }
 
     /// Refuses a row with text beyond the columns of `header`.
@@ -82,7 +84,12 @@ impl<'a> Row<'a> {
 
 /// A heading as it is looked up. One in quotes is a symbol, and matches no name.
 pub fn key(heading: &str) -> String {
-    heading.to_lowercase().replace(|letter: char| !letter.is_alphanumeric() && letter != '"', "")
+    key_of(heading).collect()
+}
+
+fn key_of(heading: &str) -> impl Iterator<Item = char> {
+    let letters = heading.chars().flat_map(char::to_lowercase);
+    letters.filter(|&letter| letter.is_alphanumeric() || letter == '"')
 }
 
 /// The rows of a text, from its header on.

@@ -9,7 +9,7 @@ use crate::core::diagram::Diagram;
 use crate::core::document::Test;
 use crate::core::ids::OutputId;
 use crate::core::machine::{CompileError, Machine};
-use crate::core::notation::{Separator, SplitError};
+use crate::core::notation::{Separator, SplitError, look_up};
 use crate::core::words::counted;
 use crate::formats::Read;
 use crate::formats::builder::{Interner, Warnings};
@@ -53,7 +53,7 @@ impl<'a> Importer<'a> {
     }
 
     pub fn is_input(&self, symbol: &str) -> bool {
-        self.alphabet.binary_search_by(|input| input.as_str().cmp(symbol)).is_ok()
+        look_up(symbol, &self.alphabet).is_some()
     }
 
     /// Whether `row` holds only inputs under `separator`.
