@@ -97,7 +97,7 @@ impl Common {
             Err(error) => {
                 let verdict = match error {
                     ImproveError::Incomplete(_) => Verdict::Bad,
-                    ImproveError::Undecided(_) | ImproveError::Endless(_) => Verdict::Undecided,
+                    ImproveError::Undecided(_) | ImproveError::Endless => Verdict::Undecided,
                     _ => return Err(error.into()),
                 };
                 tracing::error!("{error}");

@@ -30,7 +30,7 @@ pub fn best_basis(
     monitor: &Monitor,
 ) -> Result<Vec<NodeId>, Cancelled> {
     let mut prover = Prover::new(model, extra_states);
-    let places = prover.add_tree(suite);
+    let places = prover.add_tree(suite, |_| true);
     let mut bases = Bases::new(&mut prover);
     while bases.try_next(&mut prover, monitor)?.is_some_and(|attempt| !attempt.is_proof) {}
     let best: FxHashSet<_> = bases.best().iter().collect();
@@ -65,9 +65,11 @@ impl Bases {
         monitor: &Monitor,
     ) -> Result<Option<&Attempt>, Cancelled> {
         for preference in &mut self.preferences {
-            let basis = self.candidates.basis(prover, preference, monitor)?;
+            let mut basis = self.candidates.basis(prover, preference, monitor)?;
             if self.tried.iter().all(|attempt| attempt.basis != basis) {
-                basis.iter().for_each(|&place| prover.assume_basis(place));
+                if !prover.set_whole_basis(&basis, monitor)? {
+                    basis.clear();
+                }
                 let is_proof = prover.prove(monitor)?;
                 let open = if is_proof { 0 } else { prover.open_places(true).len() };
                 prover.roll_back(self.unfounded);
@@ -89,7 +91,7 @@ impl Bases {
 /// Which places to try first.
 #[derive(Clone, Copy, Debug)]
 enum Preference {
-    /// The state cover that most methods use, as far as it serves.
+    /// The state cover that most methods use. It serves whole or not at all.
     Cover,
     Nearest,
     /// A state cover under another order of inputs.
@@ -161,20 +163,23 @@ impl Candidates {
         monitor: &Monitor,
     ) -> Result<Vec<Place>, Cancelled> {
         let states = prover.machine().state_count();
+        if let Preference::Cover = preference {
+            return Ok((0..states).flat_map(|state| self.shortlist(state, preference)).collect());
+        }
         // Each place with the number of times that it was chosen, which counts against it.
         let shortlist = |state| self.shortlist(state, preference).into_iter().map(|p| (p, 0));
         let mut shortlists: Vec<Vec<_>> = (0..states).map(|s| shortlist(s).collect()).collect();
         let mut waiting: VecDeque<_> = (0..states).collect();
         let (mut chosen, mut best) = (Vec::<Place>::new(), Vec::new());
-        let start = prover.work();
+        let (start, mut compared) = (prover.work(), 0);
         for _ in 0..states * (1 + EVICTIONS) {
             monitor.check()?;
-            let is_cover = matches!(preference, Preference::Cover);
-            let may_go_on = is_cover || prover.work() - start < WORK;
+            let may_go_on = prover.work() - start + compared < WORK;
             let Some(state) = waiting.pop_front().filter(|_| may_go_on) else { break };
             let (mut least, mut choice) = (usize::MAX, None);
             for (index, &(place, uses)) in shortlists[state].iter().enumerate() {
-                let clashes = chosen.iter().filter(|&&other| !prover.are_apart(place, other));
+                let others = chosen.iter().inspect(|_| compared += 1);
+                let clashes = others.filter(|&&other| !prover.are_apart(place, other));
                 let clashes = clashes.take(least).count();
                 let penalty = if clashes == 0 { 0 } else { clashes + uses };
                 if penalty < least {
@@ -188,9 +193,7 @@ impl Candidates {
                 continue;
             };
             *uses += 1;
-            if least > 0 && is_cover {
-                break;
-            } else if least > 0 {
+            if least > 0 {
                 if chosen.len() > best.len() {
                     best.clone_from(&chosen);
                 }

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::{Budget, Exhausted};
 use crate::core::monitor::Monitor;
 
-pub(super) struct Meter<'a> {
+pub struct Meter<'a> {
     budget: Budget,
     spent: Cell<u64>,
     /// Below the budget while a part of the search runs on a share of it.
@@ -22,6 +22,10 @@ impl<'a> Meter<'a> {
         self.spent.set(self.spent.get().saturating_add(steps));
         self.monitor.report(self.spent.get(), self.budget.steps)?;
         if self.spent > self.limit { Err(Exhausted::Budget(self.budget)) } else { Ok(()) }
+    }
+
+    pub fn left(&self) -> u64 {
+        self.limit.get().saturating_sub(self.spent.get())
     }
 
     /// Gives `work` at most `steps`; `None` if it needs more.

@@ -18,6 +18,7 @@ mod witness;
 use std::fmt::{self, Display, Formatter};
 
 pub use basis::best_basis;
+pub use meter::Meter;
 pub use witness::Witness;
 
 use super::conformance;
@@ -30,7 +31,6 @@ use super::prover::{Place, Prover};
 use super::test_tree::TestTree;
 use super::words::{counted, grouped};
 use basis::Bases;
-use meter::Meter;
 use suspect::Suspect;
 
 /// How much work the SAT solver may do. A step is some tens of nanoseconds.
@@ -108,10 +108,15 @@ pub fn check(
     budget: Budget,
     monitor: &Monitor,
 ) -> Completeness {
+    check_on(machine, suite, bound, &Meter::new(budget, monitor))
+}
+
+/// [`check`] on what is left of a budget that several checks share.
+pub fn check_on(machine: &Machine, suite: &TestTree, bound: Bound, meter: &Meter) -> Completeness {
     let minimal = machine.minimal();
     let bound = bound.states(minimal.reachable);
-    let case = Case { machine, minimal: &minimal, suite, bound, monitor };
-    let verdict = match case.witness(budget) {
+    let case = Case { machine, minimal: &minimal, suite, bound, monitor: meter.monitor };
+    let verdict = match case.witness(meter) {
         Ok(None) => Verdict::Complete,
         Ok(Some(witness)) => Verdict::Incomplete(Box::new(witness)),
         Err(exhausted) => Verdict::Unknown(exhausted),
@@ -128,11 +133,11 @@ struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
-    fn witness(&self, budget: Budget) -> Result<Option<Witness>, Exhausted> {
+    fn witness(&self, meter: &Meter) -> Result<Option<Witness>, Exhausted> {
         let model = &self.minimal.machine;
         let extra_states = self.bound.saturating_sub(model.state_count());
         let mut prover = Prover::new(model, extra_states);
-        prover.add_tree(self.suite);
+        prover.add_tree(self.suite, |_| true);
         let mut bases = Bases::new(&mut prover);
         let mut has_searched = false;
         while let Some(attempt) = bases.try_next(&mut prover, self.monitor)? {
@@ -146,7 +151,7 @@ impl<'a> Case<'a> {
             }
         }
 
-        let suspect = self.search(&mut prover, bases.best(), budget)?;
+        let suspect = self.search(&mut prover, bases.best(), meter)?;
         Ok(suspect.map(|mut suspect| {
             suspect.match_states(self.suite);
             self.confirm_polished(suspect)
@@ -158,24 +163,23 @@ impl<'a> Case<'a> {
         &self,
         prover: &mut Prover<'a>,
         basis: &[Place],
-        budget: Budget,
+        meter: &Meter,
     ) -> Result<Option<Suspect<'a>>, Exhausted> {
         let (model, bound) = (prover.machine(), self.bound);
-        let meter = Meter::new(budget, self.monitor);
         if bound >= model.state_count() {
             let nearby =
-                meter.within(budget.steps / 3, || nearby::witness(prover, basis, bound, &meter))?;
+                meter.within(meter.left() / 3, || nearby::witness(prover, basis, bound, meter))?;
             if let Some(suspect) = nearby.flatten() {
                 return Ok(Some(suspect));
             }
         }
-        basis.iter().for_each(|&place| _ = prover.set_basis(place));
+        prover.set_whole_basis(basis, self.monitor)?;
         // With extra states, places that answer alike need be one state only in a minimal
         // implementation, and only if nothing about a state stays unseen.
         if bound <= model.state_count() || conformance::shows_all(model) {
             prover.propagate(self.monitor)?;
         }
-        search::faulty_implementation(prover, &vec![true; model.state_count()], bound, &meter)
+        search::faulty_implementation(prover, &vec![true; model.state_count()], bound, meter)
     }
 
     /// A witness made from the model as drawn if possible, or else from its minimal form, which

@@ -69,7 +69,7 @@ fn confusion(
     meter: &Meter,
 ) -> Result<Confusion, Exhausted> {
     let mut confusion = vec![BTreeMap::new(); prover.machine().state_count()];
-    basis.iter().for_each(|&place| _ = prover.set_basis(place));
+    prover.set_whole_basis(basis, meter.monitor)?;
     for &place in places {
         if prover.basis(prover.state(place)).is_none() {
             prover.suppose_right(place);

@@ -6,12 +6,12 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::needs::Goal;
-use super::{ImproveError, Job, Word, tree_of, walk, words_of};
+use super::{Job, Word, tree_of, walk, words_of};
 use crate::core::conformance::{self, Implementation, PairSearch};
 use crate::core::ids::{InputId, StateId};
 use crate::core::machine::{Machine, Predecessors};
 use crate::core::monitor::{Cancelled, Monitor};
-use crate::core::mutation::{Analysis, Mutant};
+use crate::core::mutation::{Analysis, Fate, Mutant};
 use crate::core::state_cover::StateCover;
 use crate::core::test_tree::TestTree;
 
@@ -28,21 +28,21 @@ pub(super) fn survivors(
     given: &TestTree,
     analysis: &Analysis,
     monitor: &Monitor,
-) -> Result<TestTree, ImproveError> {
+) -> Result<TestTree, Cancelled> {
     let machine = job.machine;
     let fixed = words_of(machine, given);
     if analysis.counts().alive == 0 {
         return Ok(given.clone());
     }
     let mut hunt = Hunt::new(machine, &fixed);
-    let mut analysis = analysis.clone();
-    while analysis.counts().alive > 0 {
-        hunt.kill_all(analysis.alive_samples(), monitor)?;
-        analysis = analysis.after_adding(&tree_of(machine, &hunt.words), monitor)?;
+    let mut left = analysis.clone();
+    while left.counts().alive > 0 {
+        hunt.kill_all(left.alive_samples(), monitor)?;
+        left = left.updated(&tree_of(machine, &hunt.words), monitor)?;
     }
     let old: FxHashSet<_> = fixed.iter().collect();
     let added = hunt.words.into_iter().filter(|word| !old.contains(word)).collect();
-    Ok(Goal::Kills(&analysis).reduce(&fixed, added, monitor)?)
+    Goal::Kills(analysis, Fate::Alive).reduce(&fixed, added, monitor)
 }
 
 struct Hunt<'a> {
@@ -131,9 +131,10 @@ impl<'a> Hunt<'a> {
         let steps = mutant.columns(machine).map(|input| (mutant.state(), input));
         let words = steps.filter_map(|step| self.recent.get(&step)).flatten().copied();
         let ends = words.tail(RECENT).filter_map(|index| {
+            let end = self.end(index)?;
             let step = |state, &input| mutated.step(state, input).target();
             let actual = self.words[index].iter().try_fold(mutated.initial(), step)?;
-            Some((index, (self.end(index)?, actual)))
+            Some((index, (end, actual)))
         });
         let ends = ends.collect_vec();
         let show = |(index, pair)| {

@@ -21,7 +21,7 @@ use super::generate::GenerateError;
 use super::ids::{InputId, StateId};
 use super::machine::Machine;
 use super::monitor::{Cancelled, Monitor};
-use super::mutation::{self, Analysis, Counts, MutationError, Operators};
+use super::mutation::{self, Analysis, Counts, Fate, MutationError, Operators};
 use super::test_tree::TestTree;
 use super::words::{counted, grouped};
 use needs::Goal;
@@ -94,10 +94,10 @@ pub enum ImproveError {
     #[error("completeness could not be decided: {0}")]
     Undecided(Exhausted),
     #[error(
-        "faulty machines still pass after {0} added tests, as the model has states that no test \
+        "faulty machines still pass at the end of the budget, as the model has states that no test \
          tells apart; auto-complete it"
     )]
-    Endless(u64),
+    Endless,
     #[error(transparent)]
     Generate(#[from] GenerateError),
     #[error(transparent)]
@@ -114,7 +114,7 @@ pub fn extend(job: Job, until: Until, monitor: &Monitor) -> Result<Improved, Imp
     let analysis = job.analyse(&given, monitor)?;
     let grown = match until {
         Until::Killed => kill::survivors(job, &given, &analysis, monitor)?,
-        Until::Complete => repair::until_complete(job, &given, monitor)?,
+        Until::Complete => repair::until_complete(job, &given, &analysis, monitor)?,
     };
     let is_new = |test: &Test| {
         let mut columns = machine.columns_of(test).into_iter();
@@ -127,7 +127,7 @@ pub fn extend(job: Job, until: Until, monitor: &Monitor) -> Result<Improved, Imp
     let tree = TestTree::of_tests(machine, &tests);
     Ok(Improved {
         before: job.figures(&given, &analysis),
-        after: job.figures(&tree, &analysis.after_adding(&tree, monitor)?),
+        after: job.figures(&tree, &analysis.updated(&tree, monitor)?),
         complete_up_to: (until == Until::Complete).then(|| job.most_states()),
         tests,
     })
@@ -141,7 +141,7 @@ pub fn reduce(job: Job, keep: Keep, monitor: &Monitor) -> Result<Improved, Impro
     let analysis = job.analyse(&given, monitor)?;
     let fewest = |goal: Goal| goal.reduce(&[], words_of(machine, &given), monitor);
     let reduced = match keep {
-        Keep::Score => fewest(Goal::Kills(&analysis))?,
+        Keep::Score => fewest(Goal::Kills(&analysis, Fate::Dead))?,
         Keep::Coverage => fewest(Goal::Coverage(machine))?,
         Keep::Complete => match job.verdict(&given, monitor)? {
             Verdict::Complete => prune::whole(job, &given, monitor)?,
@@ -150,8 +150,12 @@ pub fn reduce(job: Job, keep: Keep, monitor: &Monitor) -> Result<Improved, Impro
         },
     };
     let tree = TestTree::of_tests(machine, &reduced.to_tests(machine));
-    let after = job.analyse(&tree, monitor)?;
-    let words = Goal::Kills(&after).best_first(words_of(machine, &tree), |_| 1, monitor)?;
+    let after = match keep {
+        Keep::Score => analysis.updated(&tree, monitor)?,
+        Keep::Complete | Keep::Coverage => job.analyse(&tree, monitor)?,
+    };
+    let words =
+        Goal::Kills(&after, Fate::Dead).best_first(words_of(machine, &tree), |_| 1, monitor)?;
     let active = words.iter().map(|word| Test::new(machine.spell(word)));
     Ok(Improved {
         tests: active.chain(job.tests.iter().filter(|test| !test.active).cloned()).collect(),

@@ -2,8 +2,6 @@
 
 use std::cmp::Reverse;
 use std::ops::Range;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,33 +10,40 @@ use super::{Word, order, tree_of, walk};
 use crate::core::ids::{InputId, StateId};
 use crate::core::machine::Machine;
 use crate::core::monitor::{Cancelled, Monitor};
-use crate::core::mutation::Analysis;
+use crate::core::mutation::{Analysis, Fate, Killers};
 use crate::core::test_tree::TestTree;
 
 /// About how many kills are listed to order tests. Past it a sample of the mutants serves.
 const LISTED_KILLS: usize = 10_000_000;
+/// And about how many steps that may take.
+const LISTING_STEPS: u64 = 100_000_000;
+/// How many mutants are run to estimate both.
+const PILOTS: usize = 64;
 /// Later passes gain little.
 const PASSES: usize = 6;
+/// A later pass is given up after so many steps more than twice the first. With the best tests
+/// last, it can take far longer.
+const PASS_STEPS: u64 = 100_000_000;
 
 /// A set of *items*, each of which some test must meet.
 #[derive(Clone, Copy)]
 pub(super) enum Goal<'a> {
-    /// The mutants that are dead there.
-    Kills(&'a Analysis),
+    /// The mutants that have this fate there.
+    Kills(&'a Analysis, Fate),
     /// The transitions and pairs that the tests cover.
     Coverage(&'a Machine),
 }
 
 /// What a test is the first to meet.
 struct Need {
-    items: AtomicUsize,
-    steps: Vec<AtomicBool>,
+    items: usize,
+    steps: Vec<bool>,
 }
 
 impl Need {
-    fn note(&self, steps: Range<usize>) {
-        self.items.fetch_add(1, Relaxed);
-        self.steps[steps].iter().for_each(|step| step.store(true, Relaxed));
+    fn note(&mut self, steps: Range<usize>) {
+        self.items += 1;
+        self.steps[steps].fill(true);
     }
 }
 
@@ -48,13 +53,14 @@ type Part = (usize, Option<InputId>);
 impl Goal<'_> {
     fn machine(&self) -> &Machine {
         match self {
-            Self::Kills(analysis) => analysis.machine(),
+            Self::Kills(analysis, _) => analysis.machine(),
             Self::Coverage(machine) => machine,
         }
     }
 
-    /// A cheap suite of `fixed` and parts of `words` that meets all that they do. Each pass keeps
-    /// only what is first to meet something, and the next runs in the opposite order.
+    /// A cheap suite of `fixed`, which meets nothing, and parts of `words` that meet all that they
+    /// do. Each pass keeps only what is first to meet something, and the next runs in the opposite
+    /// order.
     pub fn reduce(
         self,
         fixed: &[Word],
@@ -65,22 +71,26 @@ impl Goal<'_> {
         let tree = |words: &[Word]| tree_of(machine, fixed.iter().chain(words));
         let mut words = self.best_first(words, |word| word.len() + 1, monitor)?;
         let mut best = tree(&words);
-        let mut wanted = None;
+        let (mut wanted, mut most_steps) = (None, u64::MAX);
         // The words with loops cut are tried first, and those without if that loses something.
         let mut uncut = None;
         let mut cut_loops = true;
         let mut idle = 0;
         for pass in 0..PASSES {
             monitor.report(pass as u64, PASSES as u64)?;
-            let all = fixed.iter().cloned().chain(words.drain(..)).collect_vec();
-            let needs = self.needs(&all, monitor)?;
-            let met: usize = needs.iter().map(|need| need.items.load(Relaxed)).sum();
+            let all = std::mem::take(&mut words);
+            let (needs, steps) = self.needs(&all, most_steps, monitor)?;
+            if steps > most_steps {
+                break;
+            } else if pass == 0 {
+                most_steps = 2 * steps + PASS_STEPS;
+            }
+            let met: usize = needs.iter().map(|need| need.items).sum();
             if met < *wanted.get_or_insert(met) {
                 (words, cut_loops) = (uncut.take().unwrap_or_default(), false);
                 continue;
             }
-            let needed = all.iter().zip(&needs).skip(fixed.len()).rev();
-            let needed = needed.filter(|(_, need)| need.items.load(Relaxed) > 0);
+            let needed = all.iter().zip(&needs).rev().filter(|(_, need)| need.items > 0);
             let shortened = |cut_loops| {
                 needed
                     .clone()
@@ -115,7 +125,7 @@ impl Goal<'_> {
         if !is_sample {
             return Ok(words);
         }
-        let firsts = self.needs(&words, monitor)?.into_iter().map(|need| need.items.into_inner());
+        let firsts = self.needs(&words, u64::MAX, monitor)?.0.into_iter().map(|need| need.items);
         let ranked = words.into_iter().zip(firsts);
         let ranked = ranked.sorted_by_key(|(word, firsts)| Reverse(firsts * 256 / price(word)));
         Ok(ranked.map(|(word, _)| word).collect())
@@ -123,7 +133,7 @@ impl Goal<'_> {
 
     /// The items that each word meets, and whether those are only a sample.
     fn items(self, words: &[Word], monitor: &Monitor) -> Result<(Vec<Vec<u32>>, bool), Cancelled> {
-        let Self::Kills(analysis) = self else {
+        let Self::Kills(analysis, among) = self else {
             let mut ids = FxHashMap::default();
             let mut id = |(part, _)| {
                 let next = ids.len() as u32;
@@ -132,45 +142,53 @@ impl Goal<'_> {
             let set = |word| parts(self.machine(), word).map(&mut id).unique().collect();
             return Ok((words.iter().map(set).collect(), false));
         };
-        let machine = analysis.machine();
-        let steps: usize = words.iter().map(Vec::len).sum();
-        let visits = steps / (machine.state_count() * machine.column_count()).max(1);
-        let stride =
-            1 + analysis.counts().dead * visits.clamp(1, words.len().max(1)) / LISTED_KILLS;
-        let listed = Mutex::new((0, vec![Vec::new(); words.len()]));
-        analysis.for_each_dead(words, usize::MAX, stride, monitor, |kills| {
-            let (item, sets) = &mut *listed.lock().expect("nothing panics under the lock");
-            kills.iter().for_each(|kill| sets[kill.test].push(*item));
-            *item += 1;
+        let count = analysis.counts().of(among);
+        let all = Killers { most: usize::MAX, stride: 1 + count / PILOTS, ..Killers::first(among) };
+        let mut listed = 0;
+        let steps = all.list(analysis, words, monitor, |kills| listed += kills.len())?;
+        let by_steps = steps * all.stride as u64 / LISTING_STEPS;
+        let stride = 1 + (listed * all.stride / LISTED_KILLS).max(by_steps as usize);
+
+        let (mut sets, mut item) = (vec![Vec::new(); words.len()], 0);
+        Killers { stride, ..all }.list(analysis, words, monitor, |kills| {
+            kills.iter().for_each(|kill| sets[kill.test].push(item));
+            item += 1;
         })?;
-        Ok((listed.into_inner().expect("nothing panics under the lock").1, stride > 1))
+        Ok((sets, stride > 1))
     }
 
-    fn needs(self, words: &[Word], monitor: &Monitor) -> Result<Vec<Need>, Cancelled> {
-        let need = |word: &Word| Need {
-            items: 0.into(),
-            steps: word.iter().map(|_| false.into()).collect(),
-        };
-        let needs = words.iter().map(need).collect_vec();
-        match self {
-            Self::Kills(analysis) => analysis.for_each_dead(words, 1, 1, monitor, |kills| {
-                kills.iter().for_each(|kill| needs[kill.test].note(kill.steps.clone()));
-            })?,
+    /// Each word's need, and the steps taken. If those are too many, the needs are unfinished.
+    fn needs(
+        self,
+        words: &[Word],
+        most_steps: u64,
+        monitor: &Monitor,
+    ) -> Result<(Vec<Need>, u64), Cancelled> {
+        let need = |word: &Word| Need { items: 0, steps: vec![false; word.len()] };
+        let mut needs = words.iter().map(need).collect_vec();
+        let steps = match self {
+            Self::Kills(analysis, among) => {
+                let first = Killers { most_steps, ..Killers::first(among) };
+                first.list(analysis, words, monitor, |kills| {
+                    kills.iter().for_each(|kill| needs[kill.test].note(kill.steps.clone()));
+                })?
+            }
             Self::Coverage(machine) => {
                 let mut seen = FxHashSet::default();
-                for (word, need) in words.iter().zip(&needs) {
+                for (word, need) in words.iter().zip(&mut needs) {
                     let new = parts(machine, word).filter(|&(part, _)| seen.insert(part));
                     new.for_each(|(_, steps)| need.note(steps));
                 }
                 // With no transition taken, one test still covers the initial state.
                 if let Some((word, need)) =
-                    words.iter().zip(&needs).next().filter(|_| seen.is_empty())
+                    words.iter().zip(&mut needs).next().filter(|_| seen.is_empty())
                 {
                     need.note(0..word.len().min(1));
                 }
+                0
             }
-        }
-        Ok(needs)
+        };
+        Ok((needs, steps))
     }
 }
 
@@ -187,15 +205,15 @@ fn parts(machine: &Machine, word: &Word) -> impl Iterator<Item = (Part, Range<us
 
 /// `word` up to its last needed step, and if asked without the loops that hold none.
 fn shorten(machine: &Machine, word: &Word, need: &Need, cut_loops: bool) -> Word {
-    let end = need.steps.iter().rposition(|step| step.load(Relaxed)).map_or(0, |last| last + 1);
+    let end = need.steps.iter().rposition(|&is_needed| is_needed).map_or(0, |last| last + 1);
     let mut kept: Vec<(StateId, InputId)> = Vec::new();
     // Where in `kept` each state was left, since the last needed step.
     let mut left_at = FxHashMap::default();
-    for ((state, input), is_needed) in walk(machine, word).zip(&need.steps[..end]) {
+    for ((state, input), &is_needed) in walk(machine, word).zip(&need.steps[..end]) {
         if let Some(&start) = left_at.get(&state) {
             kept.drain(start..).for_each(|(state, _)| _ = left_at.remove(&state));
         }
-        if is_needed.load(Relaxed) {
+        if is_needed {
             left_at.clear();
         } else if cut_loops {
             left_at.insert(state, kept.len());

@@ -9,11 +9,13 @@ use crate::core::completeness::{self, Budget, Verdict};
 use crate::core::ids::NodeId;
 use crate::core::machine::Machine;
 use crate::core::monitor::{Cancelled, Monitor};
-use crate::core::prover::Prover;
+use crate::core::prover::{Place, Prover};
 use crate::core::test_tree::TestTree;
 
 /// The steps that all trials together may take.
 const WORK: u64 = 200_000_000;
+/// No trial is made where they would reach only one in so many tests.
+const HOPELESS: u64 = 50;
 /// Up to this many nodes, a trial that the prover cannot settle goes on to the exact check.
 const EXACT_NODES: usize = 150;
 const EXACT_BUDGET: Budget = Budget { steps: 500_000 };
@@ -69,10 +71,15 @@ impl<'a> Pruner<'a> {
     /// The first `fixed` nodes stay.
     fn prune(mut self, fixed: usize) -> Result<TestTree, Cancelled> {
         let mut kept = vec![true; self.suite.node_count()];
-        self.is_hard = !self.is_proved(&self.part(&kept))?;
+        self.is_hard = !self.is_proved(&kept)?;
+        let proof = self.work;
         let depths = self.suite.depths();
         let leaves = NodeId::range(kept.len()).skip(fixed).filter(|&node| self.suite.is_leaf(node));
-        for leaf in leaves.sorted_by_key(|leaf| Reverse(depths[leaf.index()])) {
+        let leaves = leaves.sorted_by_key(|leaf| Reverse(depths[leaf.index()]));
+        if proof.saturating_mul(leaves.len() as u64) > WORK * HOPELESS {
+            return Ok(self.suite);
+        }
+        for leaf in leaves {
             let kept_children =
                 |node| self.suite.children(node).filter(|c| kept[c.1.index()]).count();
             let up = |&node: &NodeId| {
@@ -104,8 +111,7 @@ impl<'a> Pruner<'a> {
             return Ok(false);
         }
         nodes.iter().for_each(|node| kept[node.index()] = false);
-        let part = self.part(kept);
-        let is_complete = self.is_proved(&part)? || self.passes_exact_check(&part.0);
+        let is_complete = self.is_proved(kept)? || self.passes_exact_check(kept);
         nodes.iter().for_each(|node| kept[node.index()] = !is_complete);
         Ok(is_complete)
     }
@@ -121,19 +127,22 @@ impl<'a> Pruner<'a> {
         (tree, self.basis.iter().filter_map(|node| renamed[node.index()]).collect())
     }
 
-    fn is_proved(&mut self, (suite, basis): &(TestTree, Vec<NodeId>)) -> Result<bool, Cancelled> {
+    fn is_proved(&mut self, kept: &[bool]) -> Result<bool, Cancelled> {
         let mut prover = Prover::new(self.model, self.extra_states);
-        let places = prover.add_tree(suite);
-        let is_proved = basis.iter().all(|node| prover.set_basis(places[node.index()]))
+        let places = prover.add_tree(&self.suite, |node| kept[node.index()]);
+        let basis = self.basis.iter().map(|node| places[node.index()]).collect_vec();
+        let is_proved = !basis.contains(&Place::END)
+            && prover.set_whole_basis(&basis, self.monitor)?
             && prover.prove(self.monitor)?;
         self.work += prover.work() + 4 * self.suite.node_count() as u64;
         Ok(is_proved)
     }
 
-    fn passes_exact_check(&mut self, suite: &TestTree) -> bool {
-        if !self.is_hard && suite.node_count() > EXACT_NODES {
+    fn passes_exact_check(&mut self, kept: &[bool]) -> bool {
+        if !self.is_hard && kept.iter().filter(|&&is_kept| is_kept).nth(EXACT_NODES).is_some() {
             return false;
         }
+        let suite = &self.part(kept).0;
         self.work += EXACT_BUDGET.steps + 100 * suite.node_count() as u64;
         let Job { machine, bound, .. } = self.job;
         let found = completeness::check(machine, suite, bound, EXACT_BUDGET, self.monitor);

@@ -64,7 +64,7 @@ impl<'a> Subset<'a> {
         let places = basis.iter().map(|&node| self.keep(node)).collect_vec();
         for &place in &places {
             self.separate(place, places.iter().copied().filter(|&other| other != place).collect())?;
-            self.prover.set_basis(place);
+            self.prover.assume_basis(place);
         }
         while let Some(gap) = self.prover.reset_gap() {
             self.fill(gap)?;

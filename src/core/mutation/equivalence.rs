@@ -1,7 +1,8 @@
 //! Whether any test at all can kill a mutant, decided exactly.
 
 use super::graph::GraphChange;
-use super::mutant::{Change, Mutant, Mutated};
+use super::mutant::{Change, Mutant};
+use super::mutated::Mutated;
 use crate::core::conformance::{Implementation, Pair, PairSearch, differs_at_reset, shows_all};
 use crate::core::ids::StateId;
 use crate::core::machine::Machine;

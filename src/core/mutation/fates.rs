@@ -104,6 +104,14 @@ impl Fates {
         self.masks[index / 64][mask] |= 1 << (index % 64);
     }
 
+    /// The one at `index`, which was alive, is dead.
+    pub fn kill(&mut self, index: usize) {
+        self.masks[index / 64][0] &= !(1 << (index % 64));
+        self.counts.alive -= 1;
+        self.counts.dead += 1;
+    }
+
+    #[inline]
     fn mask(&self, word: usize, fate: Fate) -> u64 {
         let [alive, equivalent] = self.masks.get(word).copied().unwrap_or_default();
         match fate {
@@ -114,9 +122,12 @@ impl Fates {
     }
 
     #[inline]
+    pub fn has(&self, index: usize, fate: Fate) -> bool {
+        self.mask(index / 64, fate) >> (index % 64) & 1 == 1
+    }
+
     pub fn get(&self, index: usize) -> Fate {
-        let has = |&fate: &Fate| self.mask(index / 64, fate) >> (index % 64) & 1 == 1;
-        Fate::ALL.into_iter().find(has).unwrap_or(Fate::Dead)
+        Fate::ALL.into_iter().find(|&fate| self.has(index, fate)).unwrap_or(Fate::Dead)
     }
 
     /// How many before `index` have `fate`.

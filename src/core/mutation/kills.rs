@@ -1,18 +1,18 @@
-//! Which tests kill the dead mutants, and so what each test adds to a suite.
+//! Which tests kill which mutants.
 
 use std::ops::{ControlFlow, Range};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::Mutex;
 
-use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::trace::{Follower, Trace};
-use super::{Analysis, Counts, Fate};
-use crate::core::document::Test;
+use super::follow::Follower;
+use super::trace::{Origin, Trace};
+use super::{Analysis, Block, Fate};
 use crate::core::ids::InputId;
-use crate::core::machine::Machine;
 use crate::core::monitor::{Cancelled, Monitor};
-use crate::core::test_tree::TestTree;
+
+/// A thread hands over what it has found after so many mutants.
+const BATCH: usize = 256;
 
 /// One test killing one mutant.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,105 +23,91 @@ pub struct Kill {
     pub steps: Range<usize>,
 }
 
-/// What one row of a session does for the score.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Contribution {
-    /// The mutants that it kills and no earlier row does.
-    pub first: usize,
-    /// The mutants that it kills and no other row does.
-    pub alone: usize,
-    /// The cost of the rows up to and with this one.
-    pub cost: u64,
-    /// Their score.
-    pub score: f64,
+/// A question about the killers of some mutants.
+#[derive(Clone, Copy)]
+pub struct Killers {
+    /// Only the mutants that have this fate in the analysis are run.
+    pub among: Fate,
+    /// And of those only about one in so many.
+    pub stride: usize,
+    /// Of each mutant, the first so many killers are listed.
+    pub most: usize,
+    /// After more steps than this the rest are not run.
+    pub most_steps: u64,
 }
 
-impl Analysis {
-    /// One for each of `tests`, which are those that were analysed. Inactive rows add nothing.
-    pub fn contributions(
-        &self,
-        tests: &[Test],
-        monitor: &Monitor,
-    ) -> Result<Vec<Contribution>, Cancelled> {
-        let machine = self.machine();
-        let active = tests.iter().filter(|test| test.active);
-        let words = active.map(|test| machine.columns_of(test)).collect_vec();
-        let tallies = words.iter().map(|_| [0, 0].map(AtomicUsize::new)).collect_vec();
-        self.for_each_dead(&words, 2, 1, monitor, |kills| {
-            let tallies = kills.iter().take(1).flat_map(|kill| &tallies[kill.test]);
-            tallies.take(3 - kills.len()).for_each(|tally| _ = tally.fetch_add(1, Relaxed));
-        })?;
+/// The kills of some mutants in a row.
+#[derive(Default)]
+struct Batch {
+    kills: Vec<Kill>,
+    /// Which are each mutant's.
+    ranges: Vec<Range<usize>>,
+}
 
-        let mut rows = tallies.into_iter().zip(running_costs(machine, &words));
-        let can_die = self.counts().dead + self.counts().alive;
-        let (mut dead, mut cost) = (0, 0);
-        let contribution = |test: &Test| {
-            let row = test.active.then(|| rows.next()).flatten();
-            let (tallies, so_far) = row.unwrap_or((Default::default(), cost));
-            let [first, alone] = tallies.map(AtomicUsize::into_inner);
-            (dead, cost) = (dead + first, so_far);
-            let score = Counts { dead, alive: can_die - dead, ..Counts::default() }.score();
-            Contribution { first, alone, cost, score }
-        };
-        Ok(tests.iter().map(contribution).collect())
+impl Killers {
+    /// The first killer of every mutant with that fate.
+    pub fn first(among: Fate) -> Self {
+        Self { among, stride: 1, most: 1, most_steps: u64::MAX }
     }
 
-    /// Calls `visit`, in no order, with the first `most` of `words` that kill each dead mutant, or
-    /// each `stride`th. A word is the columns that a test observes.
-    pub fn for_each_dead(
-        &self,
+    /// Calls `visit`, in no order, with the `words` that kill each mutant. A word is the columns
+    /// that a test observes. Returns the steps taken; if they are too many, some were left out.
+    pub fn list(
+        self,
+        analysis: &Analysis,
         words: &[Vec<InputId>],
-        most: usize,
-        stride: usize,
         monitor: &Monitor,
-        visit: impl Fn(&[Kill]) + Sync,
-    ) -> Result<(), Cancelled> {
-        let (trace, spans) = Trace::of_words(self.machine(), words);
-        self.blocks.par_iter().try_for_each(|block| {
-            let (mut follower, mut kills) = (Follower::default(), Vec::<Kill>::new());
-            let site = self.site(block);
-            site.mutants(block.operator).enumerate().try_for_each(|(index, mutant)| {
-                if block.fates.get(index) != Fate::Dead || (block.start + index) % stride != 0 {
-                    return Ok(());
-                }
-                kills.clear();
-                _ = trace.for_each_kill(mutant, &mut follower, |steps| {
-                    let test = spans.partition_point(|span| span.end < steps.end);
-                    let within =
-                        |position: u32| position.saturating_sub(spans[test].start) as usize;
-                    if kills.last().is_none_or(|kill| kill.test != test) {
-                        kills.push(Kill { test, steps: within(steps.start)..within(steps.end) });
-                    }
-                    if kills.len() < most {
-                        ControlFlow::Continue(())
-                    } else {
-                        ControlFlow::Break(())
-                    }
-                });
-                visit(&kills);
-                monitor.check()
-            })
-        })
+        visit: impl FnMut(&[Kill]) + Send,
+    ) -> Result<u64, Cancelled> {
+        let (trace, origins) = Trace::of_words(analysis.machine(), words);
+        let shared = Mutex::new((0, visit));
+        let hand_over = |batch: &mut Batch, steps: &mut u64| {
+            let (total, visit) = &mut *shared.lock().expect("nothing panics under the lock");
+            batch.ranges.drain(..).for_each(|range| visit(&batch.kills[range]));
+            batch.kills.clear();
+            *total += std::mem::take(steps);
+            if *total > self.most_steps || monitor.is_cancelled() { Err(()) } else { Ok(()) }
+        };
+        _ = analysis.blocks.par_iter().try_for_each_init(
+            <(Follower, Batch)>::default,
+            |(follower, batch), block| {
+                analysis.try_each(block, self.among, self.stride, |_, mutant| {
+                    let start = batch.kills.len();
+                    _ = trace.for_each_kill(mutant, follower, |left_at, wrong_at| {
+                        let [left, wrong] = [left_at, wrong_at].map(|at| &origins[at as usize]);
+                        self.note(&mut batch.kills, start, left, wrong)
+                    });
+                    batch.ranges.push(start..batch.kills.len());
+                    let is_due = batch.ranges.len() == BATCH || monitor.is_cancelled();
+                    if is_due { hand_over(batch, &mut follower.steps) } else { Ok(()) }
+                })?;
+                hand_over(batch, &mut follower.steps)
+            },
+        );
+        monitor.check()?;
+        Ok(shared.into_inner().expect("nothing panics under the lock").0)
     }
-}
 
-/// The cost of the first word, the first two, and so on.
-fn running_costs(machine: &Machine, words: &[Vec<InputId>]) -> Vec<u64> {
-    let mut tree = TestTree::default();
-    let mut cost = 0;
-    let add = |word: &Vec<InputId>| {
-        let (mut node, mut shared) = (TestTree::ROOT, 0);
-        while let Some(child) = word.get(shared).and_then(|&input| tree.child(node, input)) {
-            (node, shared) = (child, shared + 1);
+    /// Adds the words that take the step `wrong` to a mutant's kills, which begin at `start`.
+    #[inline]
+    fn note(
+        self,
+        kills: &mut Vec<Kill>,
+        start: usize,
+        left: &Origin,
+        wrong: &Origin,
+    ) -> ControlFlow<()> {
+        // A wrong output at reset has listed them all already.
+        let unlisted = kills[start..].last().map_or(0, |kill| kill.test + 1);
+        for test in unlisted.max(wrong.words.start as usize)..wrong.words.end as usize {
+            kills.push(Kill {
+                test,
+                steps: left.columns.start as usize..wrong.columns.end as usize,
+            });
+            if kills.len() - start == self.most {
+                return ControlFlow::Break(());
+            }
         }
-        let inputs = word.iter().filter(|&&input| Some(input) != machine.probe()).count();
-        if cost == 0 && (!word.is_empty() || machine.moore_probe().is_some()) {
-            cost = inputs + 1;
-        } else if shared < word.len() {
-            cost += if tree.is_leaf(node) { inputs - shared } else { inputs + 1 };
-        }
-        tree.extend(node, word[shared..].iter().copied());
-        cost as u64
-    };
-    words.iter().map(add).collect()
+        ControlFlow::Continue(())
+    }
 }

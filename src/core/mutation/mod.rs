@@ -3,15 +3,18 @@
 //! No mutant is built or stored. Each is worked out from its index, runs as an edit over the
 //! model's table, and follows only the parts of the test tree that reach the edit.
 
+mod contribution;
 mod drawn;
 mod equivalence;
 mod fates;
+mod follow;
 mod given;
 mod graph;
 #[cfg(test)]
 mod graph_tests;
 mod kills;
 mod mutant;
+mod mutated;
 mod operator;
 mod selection;
 mod site;
@@ -19,15 +22,17 @@ mod site;
 mod tests;
 mod trace;
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
+pub use contribution::Contribution;
 pub use fates::{Counts, Fate};
 pub use given::Judged;
-pub use kills::Contribution;
+pub use kills::Killers;
 pub use mutant::Mutant;
 pub use operator::{Operator, Operators};
 pub use selection::{Filter, Selection};
@@ -42,8 +47,9 @@ use super::test_tree::TestTree;
 use super::weights::Weights;
 use equivalence::Equivalence;
 use fates::Fates;
+use follow::Follower;
 use site::Site;
-use trace::{Follower, Trace};
+use trace::Trace;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum MutationError {
@@ -63,14 +69,14 @@ pub struct Analysis {
 }
 
 /// The mutants that one operator makes of one state; never none.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Block {
     operator: Operator,
     state: StateId,
     /// The index of the first.
     start: usize,
     fates: Fates,
-    /// For each column that has any, how many of the mutants that change it are alive.
+    /// For each column that had any, how many of the mutants that change it are alive.
     alive: Vec<(InputId, u32)>,
 }
 
@@ -82,17 +88,6 @@ pub fn analyse(
     monitor: &Monitor,
 ) -> Result<Analysis, MutationError> {
     let operators = operators.within(machine.drawn_kind());
-    judge(machine, suite, operators, None, monitor)
-}
-
-/// Only the mutants that are alive in `earlier`, an analysis of a part of `suite`, are run.
-fn judge(
-    machine: &Machine,
-    suite: &TestTree,
-    operators: Operators,
-    earlier: Option<&Analysis>,
-    monitor: &Monitor,
-) -> Result<Analysis, MutationError> {
     let site = |state| Site::new(machine, state, operators);
     let mut total = 0;
     for site in machine.states().map(site) {
@@ -108,12 +103,8 @@ fn judge(
         let (site, mut blocks) = (site(state), Vec::new());
         for operator in operators.iter() {
             let (mut fates, mut alive) = (Fates::default(), vec![0; machine.column_count()]);
-            let known = earlier.and_then(|earlier| earlier.fates_of(operator, state));
             site.mutants(operator).try_for_each(|mutant| {
-                let settled = known.map(|known| known.get(fates.counts.total));
-                fates.push(if let Some(fate @ (Fate::Dead | Fate::Equivalent)) = settled {
-                    fate
-                } else if equivalence.is_plain(mutant) {
+                fates.push(if equivalence.is_plain(mutant) {
                     Fate::Equivalent
                 } else if trace.kills(mutant, &mut follower) {
                     Fate::Dead
@@ -139,14 +130,7 @@ fn judge(
 
     let mut blocks: Vec<_> = by_state.into_iter().flatten().collect();
     blocks.sort_by_key(|block| block.operator);
-    let mut counts = [Counts::default(); Operator::ALL.len()];
-    let mut start = 0;
-    for block in &mut blocks {
-        block.start = start;
-        start += block.fates.counts.total;
-        counts[block.operator as usize] = counts[block.operator as usize] + block.fates.counts;
-    }
-    Ok(Analysis { machine: Arc::new(machine.clone()), operators, blocks: blocks.into(), counts })
+    Ok(Analysis::of_blocks(Arc::new(machine.clone()), operators, blocks))
 }
 
 /// The mutants that `operator` makes of `state` and the transitions that leave it. Of those that
@@ -189,19 +173,62 @@ pub fn first_alive(
 }
 
 impl Analysis {
+    fn of_blocks(machine: Arc<Machine>, operators: Operators, mut blocks: Vec<Block>) -> Self {
+        let mut counts = [Counts::default(); Operator::ALL.len()];
+        let mut start = 0;
+        for block in &mut blocks {
+            block.start = start;
+            start += block.fates.counts.total;
+            counts[block.operator as usize] = counts[block.operator as usize] + block.fates.counts;
+        }
+        Self { machine, operators, blocks: blocks.into(), counts }
+    }
+
     /// The machine that the mutants were made from.
     pub fn machine(&self) -> &Machine {
         &self.machine
     }
 
-    /// The analysis of `suite`, which holds all the tests that were analysed and more.
-    pub fn after_adding(&self, suite: &TestTree, monitor: &Monitor) -> Result<Self, MutationError> {
-        judge(&self.machine, suite, self.operators, Some(self), monitor)
+    /// The analysis of `suite`, which is known to kill all that are dead here. Only those that are
+    /// alive are run.
+    pub fn updated(&self, suite: &TestTree, monitor: &Monitor) -> Result<Self, Cancelled> {
+        let (machine, trace) = (self.machine(), Trace::of_tree(self.machine(), suite));
+        let update = |old: &Block| {
+            let (mut block, mut follower) = (old.clone(), Follower::default());
+            self.try_each(old, Fate::Alive, 1, |index, mutant| {
+                if trace.kills(mutant, &mut follower) {
+                    block.fates.kill(index);
+                    for input in mutant.columns(machine) {
+                        let column = block.alive.partition_point(|&(other, _)| other < input);
+                        block.alive[column].1 -= 1;
+                    }
+                }
+                monitor.check()
+            })?;
+            Ok(block)
+        };
+        let blocks = self.blocks.par_iter().map(update).collect::<Result<_, _>>()?;
+        Ok(Self::of_blocks(self.machine.clone(), self.operators, blocks))
     }
 
-    fn fates_of(&self, operator: Operator, state: StateId) -> Option<&Fates> {
-        let key = |block: &Block| (block.operator, block.state);
-        Some(&self.blocks[self.blocks.binary_search_by_key(&(operator, state), key).ok()?].fates)
+    /// Calls `visit` with the mutants of `block` that have `fate`, and their indices in it. It
+    /// looks only at every `stride`th of the analysis.
+    #[inline]
+    fn try_each<E>(
+        &self,
+        block: &Block,
+        fate: Fate,
+        stride: usize,
+        mut visit: impl FnMut(usize, Mutant) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let first = block.start.next_multiple_of(stride) - block.start;
+        if block.fates.counts.of(fate) == 0 || first >= block.fates.counts.total {
+            return Ok(());
+        }
+        let site = self.site(block);
+        let mut find = site.finder(block.operator);
+        let indices = (first..block.fates.counts.total).step_by(stride);
+        indices.filter(|&at| block.fates.has(at, fate)).try_for_each(|at| visit(at, find(at)))
     }
 
     /// The chosen operators that apply to this kind of model.
@@ -226,7 +253,7 @@ impl Analysis {
     /// If `index` is not below [`Self::len`].
     pub fn mutant(&self, index: usize) -> Mutant {
         let block = self.block(index);
-        self.site(block).mutant(block.operator, index - block.start)
+        self.site(block).finder(block.operator)(index - block.start)
     }
 
     /// # Panics
@@ -256,13 +283,15 @@ impl Analysis {
     pub fn alive_samples(&self) -> Vec<Mutant> {
         let site_of = |mutant: &Mutant| (mutant.state, mutant.columns(self.machine()).next());
         let sample = |block: &Block| {
-            let site = self.site(block);
-            let mutants = site.mutants(block.operator).enumerate();
-            let alive = mutants.filter(|&(index, _)| block.fates.get(index) == Fate::Alive);
-            alive.map(|(_, mutant)| mutant).dedup_by(|a, b| site_of(a) == site_of(b)).collect_vec()
+            let (mut samples, mut last) = (Vec::new(), None);
+            let Ok(()) = self.try_each(block, Fate::Alive, 1, |_, mutant| {
+                let site = site_of(&mutant);
+                samples.extend((last.replace(site) != Some(site)).then_some(mutant));
+                Ok::<_, Infallible>(())
+            });
+            samples
         };
-        let blocks = self.blocks.par_iter().filter(|block| block.fates.counts.alive > 0);
-        let samples: Vec<_> = blocks.flat_map_iter(sample).collect();
+        let samples: Vec<_> = self.blocks.par_iter().flat_map_iter(sample).collect();
         samples.into_iter().unique_by(site_of).collect()
     }
 

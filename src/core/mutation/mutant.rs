@@ -3,11 +3,12 @@
 use itertools::Itertools;
 
 use super::Operator;
-use super::graph::{GraphChange, Subsets};
+use super::graph::GraphChange;
+use super::mutated::Mutated;
 use crate::core::conformance::{self, Implementation};
 use crate::core::document::Test;
 use crate::core::ids::{InputId, OutputId, StateId};
-use crate::core::machine::{Machine, Step};
+use crate::core::machine::Machine;
 use crate::core::words::listed;
 
 /// A model with one fault. Its methods take the machine that it was made from.
@@ -74,8 +75,9 @@ impl Mutant {
     }
 
     /// The mutant as something to run.
+    #[inline]
     pub fn over(self, machine: &Machine) -> Mutated<'_> {
-        Mutated { machine, mutant: self, subsets: Subsets::default() }
+        Mutated::new(machine, self)
     }
 
     /// The columns that change in the row of [`Self::state`], for a change that is confined to it.
@@ -195,59 +197,5 @@ impl Mutant {
             }
         });
         Some(listed(reasons, 4))
-    }
-}
-
-/// A mutant with its machine.
-pub struct Mutated<'a> {
-    machine: &'a Machine,
-    mutant: Mutant,
-    subsets: Subsets,
-}
-
-impl Implementation for Mutated<'_> {
-    fn initial(&self) -> StateId {
-        match self.mutant.change {
-            Change::MakeInitial => self.mutant.state,
-            _ => self.machine.initial(),
-        }
-    }
-
-    #[inline]
-    fn step(&self, state: StateId, input: InputId) -> Step {
-        let Self { machine, mutant, .. } = *self;
-        if let Change::Graph(change) = mutant.change {
-            return self.subsets.step(machine, change, state, input);
-        }
-        let step = machine.step(state, input);
-        let leads_to = |target| machine.drawn_target(state, input) == Some(target);
-        let is_probe = || Some(input) == machine.probe();
-        let removed = || Step::undefined(machine.undefined(), state);
-        let answering =
-            |output| step.target().map_or(Step::last(output), |to| Step::to(to, output));
-        match mutant.change {
-            Change::RemoveState if leads_to(mutant.state) => removed(),
-            Change::StateOutput(output) if leads_to(mutant.state) => answering(output),
-            _ if state != mutant.state => step,
-            Change::StateOutput(output) if is_probe() => answering(output),
-            Change::FlipFinal if is_probe() => match step.output {
-                OutputId::ACCEPT => answering(OutputId::REJECT),
-                _ => answering(OutputId::ACCEPT),
-            },
-            Change::Retarget(changed, to) if input == changed => match machine.moore_probe() {
-                Some(probe) => Step::to(to, machine.step(to, probe).output),
-                _ => Step::to(to, step.output),
-            },
-            Change::Output(changed, output) if input == changed => answering(output),
-            Change::RemoveArc(to) if leads_to(to) => removed(),
-            Change::Remove(old) | Change::Relabel { old, .. } if input == old => removed(),
-            Change::Relabel { old: like, new } | Change::Insert { new, like } if input == new => {
-                machine.step(state, like)
-            }
-            Change::Rewire(changed, output, to) if input == changed => Step::to(to, output),
-            Change::Swap(a, b) if input == a => machine.step(state, b),
-            Change::Swap(a, b) if input == b => machine.step(state, a),
-            _ => step,
-        }
     }
 }

@@ -86,7 +86,9 @@ impl<'a> Site<'a> {
             machine.inputs().partition(|&input| machine.is_drawn(state, input));
         let by_target =
             drawn.iter().filter_map(|&input| Some((machine.step(state, input).target()?, input)));
-        let arcs = by_target.into_group_map().into_iter().sorted_unstable().collect();
+        let by_target = by_target.sorted_unstable().collect_vec();
+        let arc = |steps: &[(StateId, InputId)]| (steps[0].0, steps.iter().map(|s| s.1).collect());
+        let arcs = by_target.chunk_by(|a, b| a.0 == b.0).map(arc).collect();
         Self { machine, state, swaps: operators.swaps(), drawn, missing, arcs }
     }
 
@@ -123,15 +125,18 @@ impl<'a> Site<'a> {
         mutants
     }
 
-    /// What [`Self::mutants`] gives at `index`, found without passing the others.
-    pub fn mutant(&self, operator: Operator, mut index: usize) -> Mutant {
-        for family in self.families(operator) {
-            if index < family.len() {
-                return Mutant { state: self.state, change: family.get(index) };
+    /// What [`Self::mutants`] gives at each index, found without passing the others. The function
+    /// is to be called with indices that do not fall.
+    pub fn finder(&self, operator: Operator) -> impl FnMut(usize) -> Mutant {
+        let families = self.families(operator);
+        let (mut family, mut range) = (0, 0..families.first().map_or(0, Family::len));
+        move |index| {
+            while index >= range.end {
+                family += 1;
+                range = range.end..range.end + families[family].len();
             }
-            index -= family.len();
+            Mutant { state: self.state, change: families[family].get(index - range.start) }
         }
-        panic!("the state has fewer mutants")
     }
 
     fn families(&self, operator: Operator) -> Vec<Family<'_>> {

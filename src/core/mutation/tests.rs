@@ -2,6 +2,7 @@ use fastrand::Rng;
 use itertools::Itertools;
 
 use super::*;
+use crate::core::conformance::{self, Implementation};
 use crate::core::diagram::{Diagram, Kind};
 use crate::core::document::Test;
 use crate::core::ids::{EdgeId, InputId, OutputId};
@@ -173,6 +174,57 @@ fn contributions_and_heat_follow_from_each_mutants_killers() {
         let alive = with_fate(&whole, Fate::Alive);
         let of_state = |state| alive.iter().filter(|mutant| mutant.state() == state).count() as u64;
         assert_eq!(whole.heat(&diagram).vertices, machine.states().map(of_state).collect_vec());
+    }
+}
+
+#[test]
+fn every_killer_is_listed_with_its_steps_where_tests_share_starts_and_ends() {
+    let (mut rng, monitor) = (Rng::with_seed(8), Monitor::default());
+    for _ in 0..200 {
+        let diagram = RandomModel::any(&mut rng, 5, 2).draw(&mut rng);
+        let machine = &Machine::compile(&diagram).unwrap();
+        let [starts, ends] = [4, 3].map(|count| random_tests(machine, &mut rng, count, 5));
+        let joined = |(a, b): (&Test, &Test)| Test::new(a.inputs.iter().chain(b.inputs.iter()));
+        let tests = starts.iter().cartesian_product(&ends).map(joined).collect_vec();
+        let words = tests.iter().map(|test| machine.columns_of(test)).collect_vec();
+
+        let untested = analysis(&diagram, &[], Operators::ALL);
+        let mut found = Vec::new();
+        let all = Killers { most: usize::MAX, ..Killers::first(Fate::Alive) };
+        all.list(&untested, &words, &monitor, |kills| {
+            found
+                .push(kills.iter().map(|it| (it.test, it.steps.start, it.steps.end)).collect_vec());
+        })
+        .unwrap();
+        let naive = |mutant: Mutant| {
+            let (mutated, killers) = (mutant.over(machine), mutant.killers(machine, &tests));
+            let kill = |test: usize| {
+                let (mut pair, mut left_at) = ((machine.initial(), mutated.initial()), 0);
+                let is_seen_at_once = conformance::differs_at_reset(machine, &mutated);
+                for (at, &input) in words[test].iter().enumerate().filter(|_| !is_seen_at_once) {
+                    left_at = if pair.0 == pair.1 { at } else { left_at };
+                    let (expected, actual) =
+                        (machine.step(pair.0, input), mutated.step(pair.1, input));
+                    if expected.output != actual.output {
+                        return (test, left_at, at + 1);
+                    }
+                    pair = expected.target().zip(actual.target()).unwrap();
+                }
+                (test, 0, 0)
+            };
+            killers.into_iter().map(kill).collect_vec()
+        };
+        found.sort();
+        let expected = with_fate(&untested, Fate::Alive).into_iter().map(naive).sorted();
+        assert_eq!(found, expected.collect_vec(), "{diagram:?} {tests:?}");
+
+        let updated = untested.updated(&TestTree::of_tests(machine, &tests), &monitor).unwrap();
+        let fresh = analysis(&diagram, &tests, Operators::ALL);
+        assert_eq!(with_fate(&updated, Fate::Dead), with_fate(&fresh, Fate::Dead));
+        assert_eq!(
+            (updated.counts(), updated.heat(&diagram)),
+            (fresh.counts(), fresh.heat(&diagram))
+        );
     }
 }
 

@@ -1,9 +1,10 @@
 //! The model's run of a suite, indexed so that a mutant follows only the steps that it can change.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
+use std::sync::OnceLock;
 
-use super::mutant::{Change, Mutant};
-use crate::core::conformance::Implementation;
+use rustc_hash::FxHashMap;
+
 use crate::core::groups::Groups;
 use crate::core::ids::{InputId, StateId};
 use crate::core::machine::{Machine, Step};
@@ -11,41 +12,36 @@ use crate::core::test_tree::TestTree;
 
 /// A forest of steps in preorder, so that a step's continuations are the range after it.
 pub(super) struct Trace<'a> {
-    machine: &'a Machine,
-    steps: Vec<Visit>,
+    pub machine: &'a Machine,
+    pub steps: Vec<Visit>,
     /// The positions at which each cell of the table is taken.
-    by_cell: Groups<u32>,
+    pub by_cell: Groups<u32>,
     /// The positions that enter or probe each state.
-    by_state: Groups<u32>,
+    pub by_state: Groups<u32>,
+    shapes: OnceLock<Vec<u32>>,
 }
 
 #[derive(Clone, Copy)]
-struct Visit {
-    from: StateId,
-    input: InputId,
-    expected: Step,
+pub(super) struct Visit {
+    pub from: StateId,
+    pub input: InputId,
+    pub expected: Step,
     /// One past the last continuation.
-    end: u32,
+    pub end: u32,
 }
 
-/// Buffers for [`Trace::for_each_kill`].
-#[derive(Default)]
-pub(super) struct Follower<'t> {
-    /// The positions still ahead at which the mutant may leave the model's path.
-    hits: Vec<&'t [u32]>,
-    /// For each step on the current path: its end, and the mutant's state if not the model's.
-    path: Vec<(u32, Option<StateId>)>,
+/// Where one step of a trace stands in the words that it was made of.
+#[derive(Clone)]
+pub(super) struct Origin {
+    pub words: Range<u32>,
+    /// The columns before it, and those up to and with it. A reset is no column.
+    pub columns: Range<u32>,
 }
 
 impl<'a> Trace<'a> {
     pub fn of_tree(machine: &'a Machine, tree: &TestTree) -> Self {
         let mut steps: Vec<Visit> = Vec::with_capacity(tree.node_count());
-        // Any test of a Moore machine shows its output at reset, and its other probes show nothing.
-        let at_reset = machine.moore_probe();
-        steps.extend(at_reset.filter(|_| tree.node_count() > 1).map(|input| {
-            let from = machine.initial();
-            Visit { from, input, expected: machine.step(from, input), end: 1 }
-        }));
+        steps.extend(reset(machine).filter(|_| tree.node_count() > 1));
         let mut path = vec![(tree.children(TestTree::ROOT), machine.initial(), None::<usize>)];
         while let Some((children, from, position)) = path.last_mut() {
             let Some((input, child)) = children.next() else {
@@ -56,7 +52,7 @@ impl<'a> Trace<'a> {
                 continue;
             };
             let expected = machine.step(*from, input);
-            if expected.is_specified() && Some(input) != at_reset {
+            if expected.is_specified() && Some(input) != machine.moore_probe() {
                 steps.push(Visit { from: *from, input, expected, end: steps.len() as u32 + 1 });
             }
             if let Some(target) = expected.target() {
@@ -66,26 +62,27 @@ impl<'a> Trace<'a> {
         Self::indexed(machine, steps)
     }
 
-    /// Keeps tests apart and in order, and also returns the positions of each one's columns.
-    pub fn of_words(machine: &'a Machine, words: &[Vec<InputId>]) -> (Self, Vec<Range<u32>>) {
-        let at_reset = machine.moore_probe();
-        let mut steps = Vec::new();
-        let mut add = |columns: &[InputId]| {
-            let (start, end) = (steps.len() as u32, (steps.len() + columns.len()) as u32);
-            let mut from = machine.initial();
-            for &input in columns {
-                let expected = machine.step(from, input);
-                steps.push(Visit { from, input, expected, end });
-                from = expected.target().unwrap_or(from);
+    /// Keeps the words in order: each shares steps only with the one before it.
+    pub fn of_words(machine: &'a Machine, words: &[Vec<InputId>]) -> (Self, Vec<Origin>) {
+        let mut steps = Vec::from_iter(reset(machine).filter(|_| !words.is_empty()));
+        let mut origins = vec![Origin { words: 0..words.len() as u32, columns: 0..0 }; steps.len()];
+        let mut path: Vec<usize> = Vec::new();
+        // An empty word at the end closes the last.
+        for (index, word) in (0..).zip(words.iter().chain([&Vec::new()])) {
+            let shared =
+                path.iter().zip(word).take_while(|&(&at, &input)| steps[at].input == input);
+            for at in path.drain(shared.count()..) {
+                (steps[at].end, origins[at].words.end) = (steps.len() as u32, index);
             }
-            start..end
-        };
-        let span = |word: &Vec<InputId>| {
-            add(at_reset.as_slice());
-            add(word)
-        };
-        let spans = words.iter().map(span).collect();
-        (Self::indexed(machine, steps), spans)
+            for &input in &word[path.len()..] {
+                let last = path.last().and_then(|&at| steps[at].expected.target());
+                let (from, depth) = (last.unwrap_or(machine.initial()), path.len() as u32);
+                path.push(steps.len());
+                steps.push(Visit { from, input, expected: machine.step(from, input), end: 0 });
+                origins.push(Origin { words: index..index, columns: depth..depth + 1 });
+            }
+        }
+        (Self::indexed(machine, steps), origins)
     }
 
     fn indexed(machine: &'a Machine, steps: Vec<Visit>) -> Self {
@@ -96,82 +93,39 @@ impl<'a> Trace<'a> {
         Self {
             by_cell: Groups::new(machine.state_count() * machine.column_count(), cells),
             by_state: Groups::new(machine.state_count(), states),
+            shapes: OnceLock::new(),
             machine,
             steps,
         }
     }
 
-    pub fn kills<'t>(&'t self, mutant: Mutant, follower: &mut Follower<'t>) -> bool {
-        self.for_each_kill(mutant, follower, |_| ControlFlow::Break(())).is_break()
-    }
-
-    /// Calls `killed` with each position, in order, at which a test first gets another answer, as
-    /// the last of a range that starts where the mutant last was in the model's state.
-    #[inline]
-    pub fn for_each_kill<'t>(
-        &'t self,
-        mutant: Mutant,
-        follower: &mut Follower<'t>,
-        mut killed: impl FnMut(Range<u32>) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        let Follower { hits, path } = follower;
-        let (machine, mutated) = (self.machine, mutant.over(self.machine));
-        hits.clear();
-        match mutant.change {
-            Change::RemoveState | Change::StateOutput(_) => {
-                hits.push(&self.by_state[mutant.state.index()]);
+    /// For each position a number that is the same where the state, the input and all the
+    /// continuations are.
+    pub fn shapes(&self) -> &[u32] {
+        self.shapes.get_or_init(|| {
+            let (mut shapes, mut numbers) = (vec![0; self.steps.len()], FxHashMap::default());
+            // A shape is a cell, or a shape with one more continuation.
+            let mut number = |key: (u32, u32)| {
+                let next = numbers.len() as u32;
+                *numbers.entry(key).or_insert(next)
+            };
+            for (position, visit) in self.steps.iter().enumerate().rev() {
+                let mut shape =
+                    number((u32::MAX, self.machine.cell(visit.from, visit.input) as u32));
+                let mut child = position + 1;
+                while child < visit.end as usize {
+                    shape = number((shape, shapes[child]));
+                    child = self.steps[child].end as usize;
+                }
+                shapes[position] = shape;
             }
-            Change::Graph(change) => {
-                let cells = change.steps(machine).map(|(state, input)| machine.cell(state, input));
-                hits.extend(cells.map(|cell| &self.by_cell[cell]));
-            }
-            _ => mutant.columns(machine).for_each(|input| {
-                hits.push(&self.by_cell[machine.cell(mutant.state, input)]);
-            }),
-        }
-        let astray = |actual: Option<StateId>, expected| actual.filter(|_| actual != expected);
-        path.clear();
-        path.push((
-            self.steps.len() as u32,
-            astray(Some(mutated.initial()), Some(machine.initial())),
-        ));
-
-        let (mut position, mut in_step) = (0, 0);
-        while let Some(&(end, state)) = path.last() {
-            if state.is_none() {
-                position = next_hit(hits, position).min(end);
-                in_step = position;
-            }
-            if position == end {
-                path.pop();
-                continue;
-            }
-            let visit = self.steps[position as usize];
-            let actual = mutated.step(state.unwrap_or(visit.from), visit.input);
-            if actual.output == visit.expected.output {
-                path.push((visit.end, astray(actual.target(), visit.expected.target())));
-                position += 1;
-            } else {
-                killed(in_step..position + 1)?;
-                position = visit.end;
-            }
-        }
-        ControlFlow::Continue(())
+            shapes
+        })
     }
 }
 
-/// Drops the hits before `position`, and returns the first that is left.
-#[inline]
-fn next_hit(hits: &mut [&[u32]], position: u32) -> u32 {
-    let mut next = u32::MAX;
-    for hits in hits {
-        while let [first, rest @ ..] = *hits {
-            if *first >= position {
-                next = next.min(*first);
-                break;
-            }
-            *hits = rest;
-        }
-    }
-    next
+/// Any test of a Moore machine shows its output at reset, and its other probes show nothing.
+fn reset(machine: &Machine) -> Option<Visit> {
+    let (from, input) = (machine.initial(), machine.moore_probe()?);
+    Some(Visit { from, input, expected: machine.step(from, input), end: 1 })
 }

@@ -18,207 +18,102 @@
 //!
 //! A suite is complete when every step from the basis meets the second rule, as a folded one does.
 
+mod apart;
+mod basis;
 mod graph;
+mod lineup;
+mod place;
+mod rules;
 #[cfg(test)]
 mod tests;
+mod undo;
 
-pub use graph::{Checkpoint, Place, Prover};
+use std::cell::{Cell, RefCell};
 
-use super::conformance::observable;
-use super::ids::{InputId, NodeId, StateId};
-use super::monitor::{Cancelled, Monitor};
-use super::test_tree::TestTree;
+pub use place::Place;
+pub use rules::Gap;
+pub use undo::Checkpoint;
 
-/// Something that a rule needs and the suite lacks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Gap {
-    /// The state has no place in the basis.
-    NoBasis(StateId),
-    /// No test takes the column there.
-    Untested(Place, InputId),
-    /// The places have different states, but are not apart.
-    Confused(Place, Place),
+use super::ids::{InputId, OutputId};
+use super::machine::Machine;
+use apart::Walk;
+use lineup::Lineup;
+use place::{Node, Shown};
+use undo::Undo;
+
+/// Gathers what tests observe, and deduces which of their prefixes must behave alike in every
+/// passing implementation that has at most some extra states.
+#[derive(Clone, Debug)]
+pub struct Prover<'a> {
+    machine: &'a Machine,
+    extra_states: usize,
+    saw_reset: bool,
+    nodes: Vec<Node>,
+    basis: Vec<Place>,
+    basis_len: usize,
+    /// The children of the basis places again, as a table.
+    cells: Vec<Place>,
+    /// The places that were folded into others, in order.
+    folded: Vec<Place>,
+    /// For each state, the place that was last identified by trying every rival.
+    examples: Vec<Place>,
+    /// Of the basis, if it was set whole.
+    lineup: Option<Lineup>,
+    trail: Vec<Undo>,
+    /// Nodes from here on are younger than every checkpoint, so their changes need no record.
+    recorded: usize,
+    walk: RefCell<Walk>,
+    work: Cell<u64>,
 }
 
-impl Prover<'_> {
-    /// Adds a whole suite, and returns the place of each of its nodes.
-    pub fn add_tree(&mut self, suite: &TestTree) -> Vec<Place> {
-        let mut places = Vec::with_capacity(suite.node_count());
-        for node in NodeId::range(suite.node_count()) {
-            places.push(
-                match suite.parent(node).map(|(from, input)| (places[from.index()], input)) {
-                    None => Place::ROOT,
-                    Some((Place::END, _)) => Place::END,
-                    Some((place, input)) => self.add(place, input),
-                },
-            );
-        }
-        places
-    }
-
-    /// Whether the step is observed from the basis and, unless it ends a test, leads into it.
-    pub fn is_verified(&self, state: StateId, input: InputId) -> bool {
-        let child = self.basis(state).and_then(|place| self.child(place, input));
-        child.is_some_and(|child| child == Place::END || self.is_anchored(child))
-    }
-
-    /// Folds `place` into the basis if it converges. Returns whether it is now anchored.
-    pub fn settle(&mut self, place: Place) -> bool {
-        if self.is_anchored(place) {
-            return true;
-        }
-        let Some(twin) = self.basis(self.state(place)).filter(|_| self.has_basis()) else {
-            return false;
+impl<'a> Prover<'a> {
+    /// For implementations with the states of `machine`, which should be minimal, and
+    /// `extra_states` more.
+    pub fn new(machine: &'a Machine, extra_states: usize) -> Self {
+        let shown = machine.shown(machine.initial());
+        let root = Node {
+            state: machine.initial(),
+            input: InputId(0),
+            first_child: Place::NONE,
+            next_sibling: Place::NONE,
+            class: Place::ROOT,
+            rival: 0,
+            shown: Shown::exactly(shown.unwrap_or(OutputId::EMPTY)),
         };
-        let converges = self.convergence_gap(place).is_none();
-        if converges {
-            self.fold(place, twin);
-        }
-        converges
-    }
-
-    /// [`Self::settle`] for a generator that has seen to it that `place` converges.
-    pub fn assume_converges(&mut self, place: Place) {
-        if let Some(twin) = self.basis(self.state(place)) {
-            self.fold(place, twin);
-        }
-    }
-
-    /// Folds every place that converges, until none is left.
-    pub fn propagate(&mut self, monitor: &Monitor) -> Result<(), Cancelled> {
-        let mut deep = false;
-        while self.has_basis() {
-            // Folding a place next to the basis takes along those after it, so those go first.
-            let mut folded = false;
-            for place in self.open_places(deep) {
-                monitor.check()?;
-                folded |= !self.is_anchored(place) && self.settle(place);
-            }
-            if deep && !folded {
-                break;
-            }
-            deep = !folded;
-        }
-        Ok(())
-    }
-
-    /// The places outside the basis, breadth first: all if `deep`, else the root of each tree.
-    pub fn open_places(&self, deep: bool) -> Vec<Place> {
-        let is_open = |&place: &Place| place != Place::END && !self.is_anchored(place);
-        let after = |place| self.children(place).map(|(_, child)| child).filter(is_open);
-        let basis = self.machine.states().filter_map(|state| self.basis(state));
-        let mut places = Vec::from_iter(Some(Place::ROOT).filter(is_open));
-        places.extend(basis.flat_map(after));
-        let mut next = 0;
-        while let Some(&place) = places.get(next).filter(|_| deep) {
-            places.extend(after(place));
-            next += 1;
-        }
-        places
-    }
-
-    /// Whether the rules prove the suite complete. It folds only if it must.
-    pub fn prove(&mut self, monitor: &Monitor) -> Result<bool, Cancelled> {
-        if self.watched_gap(monitor)?.is_none() {
-            return Ok(true);
-        }
-        self.propagate(monitor)?;
-        Ok(self.watched_gap(monitor)?.is_none())
-    }
-
-    fn watched_gap(&mut self, monitor: &Monitor) -> Result<Option<Gap>, Cancelled> {
-        let machine = self.machine;
-        let mut gap = self.reset_gap();
-        for state in machine.states() {
-            monitor.check()?;
-            gap = gap.or_else(|| observable(machine).find_map(|input| self.step_gap(state, input)));
-        }
-        Ok(gap)
-    }
-
-    /// What keeps the suite from being proved complete, as folded so far; `None` is the proof.
-    #[cfg(test)]
-    pub fn gap(&mut self) -> Option<Gap> {
-        self.watched_gap(&Monitor::default()).expect("nothing can cancel it")
-    }
-
-    /// The part of [`Self::gap`] that concerns the basis and the reset.
-    pub fn reset_gap(&mut self) -> Option<Gap> {
-        let machine = self.machine;
-        if let Some(state) = machine.states().find(|&state| self.basis(state).is_none()) {
-            return Some(Gap::NoBasis(state));
-        }
-        match machine.moore_probe() {
-            Some(probe) if !self.saw_reset() => Some(Gap::Untested(Place::ROOT, probe)),
-            _ => self.gap_after(Place::ROOT, None),
+        Self {
+            machine,
+            extra_states,
+            saw_reset: false,
+            nodes: vec![root],
+            basis: vec![Place::NONE; machine.state_count()],
+            basis_len: 0,
+            cells: vec![Place::NONE; machine.state_count() * machine.column_count()],
+            folded: Vec::new(),
+            examples: vec![Place::NONE; machine.state_count()],
+            lineup: None,
+            trail: Vec::new(),
+            recorded: 0,
+            walk: RefCell::default(),
+            work: Cell::new(0),
         }
     }
 
-    /// What the rule of chains lacks for one step from the basis.
-    pub fn step_gap(&mut self, state: StateId, input: InputId) -> Option<Gap> {
-        let Some(place) = self.basis(state) else { return Some(Gap::NoBasis(state)) };
-        match self.child(place, input) {
-            _ if !self.machine.step(state, input).is_specified() => None,
-            None => Some(Gap::Untested(place, input)),
-            Some(Place::END) => None,
-            Some(child) => self.gap_after(child, None),
-        }
+    pub fn machine(&self) -> &'a Machine {
+        self.machine
     }
 
-    /// What the rule of convergence lacks to fold `place`.
-    pub fn convergence_gap(&mut self, place: Place) -> Option<Gap> {
-        match self.basis(self.state(place)) {
-            Some(twin) => self.gap_after(place, Some(twin)),
-            None => Some(Gap::NoBasis(self.state(place))),
-        }
+    /// Whether any test was added, even an empty one of a Moore machine.
+    pub fn saw_reset(&self) -> bool {
+        self.saw_reset
     }
 
-    fn identity_gap(&mut self, place: Place) -> Option<Gap> {
-        let rival = self.first_rival(place)?;
-        Some(self.basis(rival).map_or(Gap::NoBasis(rival), |other| Gap::Confused(place, other)))
+    /// One more than the largest [`Place::index`].
+    pub fn place_count(&self) -> usize {
+        self.nodes.len()
     }
 
-    /// Follows every sequence of `extra_states` inputs from `start`, and from `twin` beside it.
-    fn gap_after(&mut self, start: Place, twin: Option<Place>) -> Option<Gap> {
-        let (machine, start) = (self.machine, self.resolve(start));
-        if self.extra_states == 0 {
-            return self.identity_gap(start);
-        }
-        let mut chain: Vec<(usize, Place)> = Vec::new();
-        let (mut next, mut open) = (Some((0, start, twin)), Vec::new());
-        while let Some((depth, place, twin)) = next.take().or_else(|| open.pop()) {
-            if twin.map_or(self.is_anchored(place), |twin| twin == place) {
-                continue;
-            }
-            if depth < self.extra_states {
-                let state = self.state(place);
-                for input in observable(machine).filter(|&i| machine.step(state, i).is_specified())
-                {
-                    let follow = |from| self.child(from, input).ok_or(Gap::Untested(from, input));
-                    match follow(place).and_then(|to| Ok((to, twin.map(follow).transpose()?))) {
-                        Err(gap) => return Some(gap),
-                        Ok((Place::END, _)) => {}
-                        Ok((place, twin)) => open.push((depth + 1, place, twin)),
-                    }
-                }
-            }
-            chain.truncate(chain.partition_point(|&(earlier, _)| earlier < depth));
-            for place in std::iter::once(place).chain(twin) {
-                if self.is_anchored(place) {
-                    continue;
-                }
-                let confused = |prover: &Self| {
-                    let mut others = chain.iter().map(|&(_, other)| other);
-                    let differs = |other| prover.state(other) != prover.state(place);
-                    others.find(|&other| differs(other) && !prover.are_apart(place, other))
-                };
-                let gap = self.identity_gap(place);
-                if let Some(gap) = gap.or_else(|| Some(Gap::Confused(place, confused(self)?))) {
-                    return Some(gap);
-                }
-                chain.push((depth, place));
-            }
-        }
-        None
+    /// The steps taken so far to tell places apart, for budgets.
+    pub fn work(&self) -> u64 {
+        self.work.get()
     }
 }
