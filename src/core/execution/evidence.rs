@@ -13,6 +13,9 @@ use crate::core::monitor::Monitor;
 use crate::core::state_cover::StateCover;
 use crate::core::test_tree::TestTree;
 
+/// The inputs of all the shorter tests that are tried in one run.
+const SHRINKING_INPUTS: usize = 1_000_000;
+
 /// How far a test is taken. A refusal ends it in either case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Until {
@@ -32,7 +35,7 @@ pub fn diagnose(machine: &Machine, results: &[TestResult], monitor: &Monitor) ->
     Diagnosis::new(&mut Evidence::of(machine, results)?, None, monitor)
 }
 
-/// Shrinks each failure, tells `on_shrunk` of it, and diagnoses, as far as `options` allow.
+/// Shrinks the failures in turn, tells `on_shrunk` of each, and diagnoses, as far as `options` allow.
 pub fn investigate(
     machine: &Machine,
     results: &mut [TestResult],
@@ -43,10 +46,15 @@ pub fn investigate(
 ) -> Option<Diagnosis> {
     let mut evidence = Evidence::of(machine, results)?;
     let cover = StateCover::new(machine);
+    let mut allowance = SHRINKING_INPUTS;
     for result in results.iter_mut().filter(|it| options.shrink && it.verdict == Verdict::Fail) {
         monitor.check().ok()?;
+        if allowance == 0 {
+            break;
+        }
         let failure = Failure::new(&result.columns(machine), result.answers.clone());
-        let short = shrink(machine, &cover, failure, |it| evidence.try_test(it, subject));
+        let short =
+            shrink(machine, &cover, failure, &mut allowance, |it| evidence.try_test(it, subject));
         let mut shrunk = TestResult::not_run(result.row, machine.spell(&short.columns).collect());
         shrunk.judge(machine, short.answers);
         result.shrunk = Some(Box::new(shrunk));
@@ -83,7 +91,7 @@ pub(super) struct Evidence<'a> {
 
 impl<'a> Evidence<'a> {
     /// `None` if no test failed.
-    fn of(machine: &'a Machine, results: &[TestResult]) -> Option<Self> {
+    pub fn of(machine: &'a Machine, results: &[TestResult]) -> Option<Self> {
         results.iter().find(|result| result.verdict.is_failure())?;
         let mut evidence = Self {
             machine,

@@ -10,11 +10,12 @@ use crate::core::state_cover::StateCover;
 /// How many shorter tests are tried for one failure.
 const MOST_TRIES: usize = 400;
 
-/// Unless the tries run out, no one input can be left out of the result.
+/// Unless the tries or the `allowance` of inputs run out, no one input can be left out of the result.
 pub(super) fn shrink(
     machine: &Machine,
     cover: &StateCover,
     mut failure: Failure,
+    allowance: &mut usize,
     mut fails: impl FnMut(&[InputId]) -> Option<Failure>,
 ) -> Failure {
     let mut tries = 0..MOST_TRIES;
@@ -25,7 +26,10 @@ pub(super) fn shrink(
         let shorter = short_cuts(cover, columns, states)
             .chain(without_loops(columns, states))
             .chain(without_chunks(columns))
-            .take_while(|_| tries.next().is_some())
+            .take_while(|shorter| {
+                *allowance = allowance.saturating_sub(shorter.len());
+                *allowance > 0 && tries.next().is_some()
+            })
             .find_map(|shorter| fails(&shorter));
         match shorter {
             Some(shorter) => failure = shorter,

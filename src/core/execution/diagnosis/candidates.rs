@@ -1,17 +1,24 @@
 //! The single faults that fit: every mutant, and every other change of one transition.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
-use super::fit::{Fit, Observed};
+use super::fit::{Failure, Fit, Observed};
 use crate::core::conformance::Implementation;
-use crate::core::execution::script::states_on;
 use crate::core::ids::{InputId, OutputId, StateId};
-use crate::core::machine::Machine;
+use crate::core::machine::{Machine, Step};
 use crate::core::monitor::Monitor;
 use crate::core::mutation::{self, Mutant, Operator};
+
+/// How many faults meet the shortest failures side by side, and how many all the evidence. The
+/// numbers are fixed, so that the budget ends at the same fault on any computer.
+const SIFTED_TOGETHER: usize = 4096;
+const FITTED_TOGETHER: usize = 16;
+/// What it costs to make a fault and start on it, in steps.
+const FAULT_STEPS: u64 = 10;
 
 /// Where several fit, the smaller change is the likelier.
 const SIMPLEST_FIRST: [Operator; 10] = {
@@ -30,42 +37,88 @@ const SIMPLEST_FIRST: [Operator; 10] = {
     ]
 };
 
-/// Simplest first, and of those that make the same table only the first.
-pub fn fitting(observed: &Observed, monitor: &Monitor) -> Vec<(Mutant, Fit)> {
-    let machine = observed.machine;
-    let (columns, outputs) = &observed.failures[0];
-    // The fault lies on the way to each failure, so on the way to the shortest.
-    let states = states_on(machine, columns).collect_vec();
-    let mut taken: BTreeMap<_, _> = states.iter().map(|&state| (state, Vec::new())).collect();
-    for (&state, &column) in states.iter().zip(columns).sorted().dedup() {
-        taken.entry(state).or_default().push(column);
+/// What a fault does to the table: the steps that it changes in one row, or else itself.
+type Effect = (Option<Mutant>, StateId, Vec<(InputId, Step)>);
+
+/// The faults that are still to be tried, simplest first.
+pub struct Untried<'a> {
+    machine: &'a Machine,
+    unsifted: std::iter::Peekable<Box<dyn Iterator<Item = Mutant> + 'a>>,
+    /// These explain the shortest failures.
+    sifted: VecDeque<Mutant>,
+    effects: FxHashSet<Effect>,
+}
+
+impl<'a> Untried<'a> {
+    /// The fault lies on the way to each failure, so on the way to `failure`.
+    pub fn new(machine: &'a Machine, failure: &Failure) -> Self {
+        let Failure { columns, outputs, states, .. } = failure;
+        let mut taken: BTreeMap<_, _> = states.iter().map(|&state| (state, Vec::new())).collect();
+        for (&state, &column) in states.iter().zip(columns).sorted().dedup() {
+            taken.entry(state).or_default().push(column);
+        }
+        let of_state = move |(operator, state)| {
+            let anywhere = (operator == Operator::IniStaAlt).then_some(&[][..]);
+            let columns = taken.get(&state).map(Vec::as_slice).or(anywhere);
+            columns.map(|it| mutation::mutants_of(machine, state, operator, it)).unwrap_or_default()
+        };
+        let mutants = SIMPLEST_FIRST.into_iter().cartesian_product(machine.states());
+
+        // A transition answers the same each time, so its first use tells its output.
+        let steps = itertools::izip!(states, columns, &outputs[1..]);
+        let first_uses = steps.map(|(&s, &i, &o)| (s, i, o)).unique_by(|&(s, i, _)| (s, i));
+        let rewired = |(state, input, output)| rewirings(machine, state, input, output);
+        let rewired = first_uses.collect_vec().into_iter().flat_map(rewired);
+        let all: Box<dyn Iterator<Item = _>> = Box::new(mutants.flat_map(of_state).chain(rewired));
+        let (sifted, effects) = Default::default();
+        Self { machine, unsifted: all.peekable(), sifted, effects }
     }
 
-    let fit = |mutant| Some((mutant, monitor.check().ok().and_then(|()| observed.fit(mutant))?));
-    let of_state = |(operator, state)| {
-        let anywhere = (operator == Operator::IniStaAlt).then_some(&[][..]);
-        let columns = taken.get(&state).map(Vec::as_slice).or(anywhere);
-        let mutants = columns.map(|it| mutation::mutants_of(machine, state, operator, it));
-        mutants.into_iter().flatten().filter_map(fit)
-    };
-    let sites = SIMPLEST_FIRST.into_iter().cartesian_product(machine.states()).collect_vec();
-    let mut found: Vec<_> = sites.into_par_iter().flat_map_iter(of_state).collect();
+    pub fn is_spent(&mut self) -> bool {
+        self.sifted.is_empty() && self.unsifted.peek().is_none()
+    }
 
-    // A transition answers the same each time, so its first use tells its output.
-    let steps = itertools::izip!(&states, columns, &outputs[1..]);
-    let first_uses = steps.unique_by(|&(state, input, _)| (state, input)).collect_vec();
-    found.par_extend(first_uses.into_par_iter().flat_map_iter(|(&state, &input, &output)| {
-        rewirings(machine, state, input, output).filter_map(fit)
-    }));
+    /// Those of the next faults that fit, as far as about `most_steps` reach. Of faults that make
+    /// the same table only the first counts.
+    pub fn fitting(
+        &mut self,
+        observed: &Observed,
+        most_steps: u64,
+        monitor: &Monitor,
+    ) -> Vec<(Mutant, Fit)> {
+        let (mut found, mut spent) = (Vec::new(), 0);
+        while spent < most_steps && !self.is_spent() && !monitor.is_cancelled() {
+            if self.sifted.is_empty() {
+                spent += self.sift(observed);
+            }
+            let next = self.sifted.drain(..FITTED_TOGETHER.min(self.sifted.len())).collect_vec();
+            let fits: Vec<_> = next.par_iter().map(|&mutant| observed.fit(mutant)).collect();
+            for (mutant, (fit, steps)) in next.into_iter().zip(fits) {
+                found.extend(fit.map(|fit| (mutant, fit)));
+                spent += steps;
+            }
+        }
+        found
+    }
 
-    let changes = |&(mutant, _): &(Mutant, Fit)| {
-        let step = |input| (input, mutant.over(machine).step(mutant.state(), input));
-        let steps = mutant.columns(machine).sorted().map(step);
-        let steps = steps.filter(|&(input, new)| new != machine.step(mutant.state(), input));
-        let steps = steps.collect_vec();
-        (steps.is_empty().then_some(mutant), mutant.state(), steps)
-    };
-    found.into_iter().unique_by(changes).collect()
+    /// Returns the steps taken.
+    fn sift(&mut self, observed: &Observed) -> u64 {
+        let next = self.unsifted.by_ref().take(SIFTED_TOGETHER).collect_vec();
+        let verdicts: Vec<_> = next.par_iter().map(|&mutant| observed.may_fit(mutant)).collect();
+        for (mutant, &(may_fit, _)) in next.into_iter().zip(&verdicts) {
+            if may_fit && self.effects.insert(effect(self.machine, mutant)) {
+                self.sifted.push_back(mutant);
+            }
+        }
+        verdicts.iter().map(|&(_, steps)| steps + FAULT_STEPS).sum()
+    }
+}
+
+fn effect(machine: &Machine, mutant: Mutant) -> Effect {
+    let (state, mutated) = (mutant.state(), mutant.over(machine));
+    let steps = mutant.columns(machine).sorted().map(|input| (input, mutated.step(state, input)));
+    let steps = steps.filter(|&(input, new)| new != machine.step(state, input)).collect_vec();
+    (steps.is_empty().then_some(mutant), state, steps)
 }
 
 /// The transitions on `input` that give `output`, where no operator makes them all: in place of an

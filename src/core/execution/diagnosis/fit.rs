@@ -1,10 +1,11 @@
 //! Whether a mutant gives the answers that were seen.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::core::conformance::Implementation;
 use crate::core::execution::evidence::Evidence;
-use crate::core::execution::script::{Answer, reset_output};
+use crate::core::execution::script::{Answer, reset_output, states_on};
 use crate::core::ids::{InputId, NodeId, OutputId, StateId};
 use crate::core::machine::{Machine, Step};
 use crate::core::mutation::Mutant;
@@ -28,25 +29,29 @@ pub fn output_ids(machine: &Machine, answers: &[Answer]) -> Vec<OutputId> {
     answers.iter().map(|answer| ids.get(answer).copied().unwrap_or(OutputId(u32::MAX))).collect()
 }
 
-/// The mutant's step as it would be seen: one that lacks a transition refuses the input.
+/// A mutant's step as it would be seen: one that lacks a transition refuses the input.
 #[inline]
-pub fn predict(machine: &Machine, mutant: Mutant, state: StateId, column: InputId) -> Step {
-    let step = mutant.over(machine).step(state, column);
+pub fn predict(mutated: &impl Implementation, state: StateId, column: InputId) -> Step {
+    let step = mutated.step(state, column);
     if step.is_specified() { step } else { Step::last(OutputId::REFUSED) }
 }
 
 /// Follows one mutant through observed steps.
-struct Follower<'a> {
+struct Follower<'a, I> {
     machine: &'a Machine,
-    mutant: Mutant,
+    mutated: I,
     fit: Fit,
+    steps: u64,
 }
 
-impl<'a> Follower<'a> {
-    fn start(machine: &'a Machine, mutant: Mutant, seen: OutputId) -> Option<(Self, StateId)> {
-        let mutated = mutant.over(machine);
-        let follower = Self { machine, mutant, fit: Fit::Exact };
-        (reset_output(machine, &mutated) == seen).then(|| (follower, mutated.initial()))
+fn follower(machine: &Machine, mutant: Mutant) -> Follower<'_, impl Implementation> {
+    Follower { machine, mutated: mutant.over(machine), fit: Fit::Exact, steps: 1 }
+}
+
+impl<I: Implementation> Follower<'_, I> {
+    /// The mutant's initial state, if it answers a reset so.
+    fn reset(&self, seen: OutputId) -> Option<StateId> {
+        (reset_output(self.machine, &self.mutated) == seen).then(|| self.mutated.initial())
     }
 
     /// `None` if the mutant answers otherwise; else its next state, if anything more can be said.
@@ -57,14 +62,34 @@ impl<'a> Follower<'a> {
         column: InputId,
         seen: OutputId,
     ) -> Option<Option<StateId>> {
+        self.steps += 1;
         let Some(state) = state else { return Some(None) };
-        let step = predict(self.machine, self.mutant, state, column);
+        let step = predict(&self.mutated, state, column);
         if step.output == seen {
             return Some(step.target());
         }
         self.fit = Fit::Loose;
         let is_open = step.target().is_none() && !self.machine.step(state, column).is_specified();
         is_open.then_some(None)
+    }
+
+    /// While `mutant` is in the model's state, it skips to the next step that it changes.
+    fn pass(&mut self, failure: &Failure, mutant: Mutant) -> Option<()> {
+        let changed = mutant.columns(self.machine).map(|column| (mutant.state(), column));
+        let uses = changed.map(|step| failure.uses.get(&step).map_or(&[][..], Vec::as_slice));
+        let uses = uses.collect_vec();
+        let (mut at, mut state) = (0, Some(self.reset(failure.outputs[0])?));
+        while at < failure.columns.len() {
+            if state == Some(failure.states[at]) && !uses.is_empty() {
+                let ahead =
+                    uses.iter().filter_map(|all| all.get(all.partition_point(|&it| it < at)));
+                at = ahead.min().copied().unwrap_or(failure.columns.len() - 1);
+                state = Some(failure.states[at]);
+            }
+            state = self.step(state, failure.columns[at], failure.outputs[at + 1])?;
+            at += 1;
+        }
+        Some(())
     }
 }
 
@@ -75,42 +100,71 @@ pub fn of_run(
     columns: &[InputId],
     outputs: &[OutputId],
 ) -> Option<Fit> {
-    let (mut follower, start) = Follower::start(machine, mutant, outputs[0])?;
+    let mut follower = follower(machine, mutant);
+    let start = follower.reset(outputs[0])?;
     let mut steps = columns.iter().zip(&outputs[1..]);
     steps.try_fold(Some(start), |state, (&column, &seen)| follower.step(state, column, seen))?;
     Some(follower.fit)
 }
 
+/// A test whose last answer is the only one that is not the model's.
+pub struct Failure {
+    pub columns: Vec<InputId>,
+    /// Of the reset and of each column.
+    pub outputs: Vec<OutputId>,
+    /// The model's, before each column and after the last.
+    pub states: Vec<StateId>,
+    /// Where each of the model's steps is taken.
+    uses: FxHashMap<(StateId, InputId), Vec<usize>>,
+}
+
+impl Failure {
+    fn new(machine: &Machine, evidence: &Evidence, node: NodeId) -> Self {
+        let columns = evidence.tree.sequence(node);
+        let outputs = output_ids(machine, &evidence.recall(&columns));
+        let states = states_on(machine, &columns).collect_vec();
+        let mut uses = FxHashMap::<_, Vec<_>>::default();
+        for (at, (&state, &column)) in states.iter().zip(&columns).enumerate() {
+            uses.entry((state, column)).or_default().push(at);
+        }
+        Self { columns, outputs, states, uses }
+    }
+}
+
 /// Evidence in the ids of a machine.
 pub struct Observed<'a> {
-    pub machine: &'a Machine,
-    tree: &'a TestTree,
+    machine: &'a Machine,
+    pub tree: &'a TestTree,
     outputs: Vec<OutputId>,
-    /// The columns and outputs of the shortest failures, which few mutants explain.
-    pub failures: Vec<(Vec<InputId>, Vec<OutputId>)>,
+    /// The shortest, which few mutants explain.
+    pub failures: Vec<Failure>,
 }
 
 impl<'a> Observed<'a> {
     pub fn new(machine: &'a Machine, evidence: &'a Evidence) -> Self {
-        let failure = |&(_, node): &(usize, NodeId)| {
-            let columns = evidence.tree.sequence(node);
-            let outputs = output_ids(machine, &evidence.recall(&columns));
-            (columns, outputs)
-        };
-        let failures = evidence.wrong.iter().take(FIRST_FAILURES).map(failure).collect();
+        let shortest = evidence.wrong.iter().take(FIRST_FAILURES);
+        let failures = shortest.map(|&(_, node)| Failure::new(machine, evidence, node)).collect();
         let outputs = output_ids(machine, &evidence.answers);
         Self { machine, tree: &evidence.tree, outputs, failures }
     }
 
-    pub fn fit(&self, mutant: Mutant) -> Option<Fit> {
-        for (columns, outputs) in &self.failures {
-            of_run(self.machine, mutant, columns, outputs)?;
-        }
-        let (mut follower, start) = Follower::start(self.machine, mutant, self.outputs[0])?;
-        let mut states = vec![Some(start)];
-        for ((parent, column), &seen) in self.tree.steps().zip(&self.outputs[1..]) {
-            states.push(follower.step(states[parent.index()], column, seen)?);
-        }
-        Some(follower.fit)
+    /// Whether `mutant` explains the shortest failures, and the steps that it took to tell.
+    pub fn may_fit(&self, mutant: Mutant) -> (bool, u64) {
+        let mut follower = follower(self.machine, mutant);
+        let passes = self.failures.iter().all(|failure| follower.pass(failure, mutant).is_some());
+        (passes, follower.steps)
+    }
+
+    /// How `mutant` fits all the evidence, and the steps that it took to tell.
+    pub fn fit(&self, mutant: Mutant) -> (Option<Fit>, u64) {
+        let mut follower = follower(self.machine, mutant);
+        let mut follow = || {
+            let mut states = vec![Some(follower.reset(self.outputs[0])?)];
+            for ((parent, column), &seen) in self.tree.steps().zip(&self.outputs[1..]) {
+                states.push(follower.step(states[parent.index()], column, seen)?);
+            }
+            Some(follower.fit)
+        };
+        (follow(), follower.steps)
     }
 }

@@ -2,25 +2,28 @@
 
 mod candidates;
 mod fit;
+mod search;
 mod separate;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use self::fit::{Fit, Observed};
-use super::evidence::{Evidence, Subject, Until};
+use self::search::Search;
+use super::evidence::{Evidence, Subject};
 use super::script::{Answer, Place};
 use super::suspects::{self, Suspect};
 use crate::core::diagram::Diagram;
 use crate::core::difference::Difference;
-use crate::core::ids::InputId;
 use crate::core::machine::Machine;
 use crate::core::monitor::Monitor;
 use crate::core::mutation::Mutant;
 use crate::core::words::{counted, grouped};
 
-const MOST_FURTHER_TESTS: usize = 500;
+/// The steps of mutants through the evidence in one search for the faults that fit.
+const FITTING_STEPS: u64 = 400_000_000;
+/// They always suffice to go through all of it so many times.
+const LEAST_PASSES: u64 = 50;
 
 #[derive(Clone, Debug)]
 pub struct Diagnosis {
@@ -30,6 +33,8 @@ pub struct Diagnosis {
     /// Most suspect first.
     pub suspects: Vec<Suspect>,
     pub further_tests: usize,
+    /// Whether every single fault was tried, and not only the simplest.
+    pub is_exhaustive: bool,
     /// Whether it is known that no test of the model can tell the candidates apart.
     pub is_settled: bool,
     /// Whether one sequence got different answers, which no deterministic machine explains.
@@ -58,11 +63,8 @@ impl Diagnosis {
             Answer::Output(symbol) => evidence.machine.with_output(symbol),
             _ => evidence.machine.clone(),
         };
-        let mut search = Search { machine: &machine, fitting: Vec::new(), further_tests: 0 };
-        if !evidence.is_erratic {
-            search.keep(candidates::fitting(&Observed::new(&machine, evidence), monitor));
-        }
-        let is_settled = subject.is_some_and(|it| search.tell_apart(evidence, it, monitor));
+        let steps = FITTING_STEPS.max(LEAST_PASSES * evidence.answers.len() as u64);
+        let search = Search::run(&machine, evidence, subject, steps, monitor);
         monitor.check().ok()?;
         let candidates =
             search.best().iter().filter(|_| !evidence.is_erratic).map(|&(mutant, _)| Candidate {
@@ -74,7 +76,8 @@ impl Diagnosis {
             candidates: candidates.collect(),
             suspects: suspects::rank(evidence),
             further_tests: search.further_tests,
-            is_settled,
+            is_exhaustive: search.is_exhaustive,
+            is_settled: search.is_settled,
             is_erratic: evidence.is_erratic,
             machine: Arc::new(machine),
         })
@@ -116,6 +119,10 @@ impl Diagnosis {
             0 if self.is_erratic => "The same inputs got different answers, so the implementation \
                                      is not deterministic or its reset is not reliable."
                 .to_owned(),
+            _ if !self.is_exhaustive => format!(
+                "There were too many single faults to try them all. Of the simplest, {count} fit \
+                 every answer{after}."
+            ),
             0 => format!("No single fault explains every answer{after}."),
             1 => format!("One single fault explains every answer{after}."),
             _ if self.is_settled => format!(
@@ -123,74 +130,5 @@ impl Diagnosis {
             ),
             _ => format!("{count} single faults explain every answer{after}."),
         }
-    }
-}
-
-struct Search<'a> {
-    machine: &'a Machine,
-    /// Those that fit exactly come first.
-    fitting: Vec<(Mutant, Fit)>,
-    further_tests: usize,
-}
-
-impl Search<'_> {
-    /// Those that fit exactly, or else all.
-    fn best(&self) -> &[(Mutant, Fit)] {
-        match self.fitting.partition_point(|&(_, fit)| fit == Fit::Exact) {
-            0 => &self.fitting,
-            exact => &self.fitting[..exact],
-        }
-    }
-
-    fn ranked(&self, rank: usize) -> Option<Mutant> {
-        self.best().get(rank).map(|&(mutant, _)| mutant)
-    }
-
-    fn keep(&mut self, mut fitting: Vec<(Mutant, Fit)>) {
-        fitting.sort_by_key(|&(_, fit)| fit);
-        self.fitting = fitting;
-    }
-
-    /// Sets the leader against each rival in turn. Returns whether all that are left are alike.
-    fn tell_apart(
-        &mut self,
-        evidence: &mut Evidence,
-        subject: &mut dyn Subject,
-        monitor: &Monitor,
-    ) -> bool {
-        let (mut compared, mut is_settled) = (1, true);
-        loop {
-            let (leader, rival) = (self.ranked(0), self.ranked(compared));
-            let Some((leader, rival)) = leader.zip(rival) else { return is_settled };
-            if self.further_tests == MOST_FURTHER_TESTS || monitor.is_cancelled() {
-                return false;
-            }
-            let Some(columns) = separate::test(self.machine, [leader, rival]) else {
-                compared += 1;
-                continue;
-            };
-            let mut answers = evidence.recall(&columns);
-            if answers.len() <= columns.len() && answers.last() != Some(&Answer::Refused) {
-                let Some(fresh) = subject.ask(&columns, Until::End) else { return false };
-                evidence.add(&columns, &fresh);
-                self.further_tests += 1;
-                answers = fresh;
-            }
-            self.narrow(&columns, &answers);
-            if self.ranked(0) != Some(leader) {
-                (compared, is_settled) = (1, true);
-            } else if self.ranked(compared) == Some(rival) {
-                // Both got by on what the model leaves unspecified.
-                (compared, is_settled) = (compared + 1, false);
-            }
-        }
-    }
-
-    fn narrow(&mut self, columns: &[InputId], answers: &[Answer]) {
-        let (machine, outputs) = (self.machine, fit::output_ids(self.machine, answers));
-        let refit = |&(mutant, fit): &(Mutant, Fit)| {
-            Some((mutant, fit.max(fit::of_run(machine, mutant, columns, &outputs)?)))
-        };
-        self.keep(self.fitting.par_iter().filter_map(refit).collect());
     }
 }

@@ -9,20 +9,22 @@ use crate::core::machine::Machine;
 use crate::core::mutation::Mutant;
 
 /// Both mutants answer a reset alike. The test never has an input that the model leaves
-/// unspecified, since that may do anything to a real system.
-pub fn test(machine: &Machine, mutants: [Mutant; 2]) -> Option<Vec<InputId>> {
+/// unspecified, since that may do anything to a real system. Its work is added to `steps`.
+pub fn test(machine: &Machine, mutants: [Mutant; 2], steps: &mut u64) -> Option<Vec<InputId>> {
+    let mutants = mutants.map(|it| it.over(machine));
     // The model has no state once it has refused an input that both mutants take.
-    let start = (Some(machine.initial()), mutants.map(|it| it.over(machine).initial()));
+    let start = (Some(machine.initial()), mutants.each_ref().map(|it| it.initial()));
     let mut seen = FxHashSet::from_iter([start]);
     let mut queue = vec![(start, None::<(usize, InputId)>)];
     let mut next = 0;
     while let Some(&((model, states), _)) = queue.get(next) {
+        *steps += machine.column_count() as u64;
         for column in observable(machine) {
             let expected = model.map(|state| machine.step(state, column));
             if expected.is_some_and(|step| !step.is_specified()) {
                 continue;
             }
-            let [a, b] = [0, 1].map(|side| predict(machine, mutants[side], states[side], column));
+            let [a, b] = [0, 1].map(|side| predict(&mutants[side], states[side], column));
             if a.output != b.output {
                 let back = std::iter::successors(Some((next, column)), |&(at, _)| queue[at].1);
                 let mut columns: Vec<_> = back.map(|(_, column)| column).collect();
