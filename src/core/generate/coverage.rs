@@ -130,11 +130,9 @@ pub fn finish(
     mut tree: TestTree,
     notes: impl IntoIterator<Item = String>,
 ) -> Result<Generated, GenerateError> {
-    let mut depths = vec![0_u32; tree.node_count()];
+    let depths = tree.depths();
     let mut inputs = 0;
     for node in NodeId::range(tree.node_count()) {
-        depths[node.index()] =
-            tree.parent(node).map_or(0, |(parent, _)| depths[parent.index()] + 1);
         if tree.is_leaf(node) {
             inputs += u64::from(depths[node.index()]);
             tree.extend(node, machine.probe().filter(|_| machine.kind().observes_at_end()));

@@ -89,7 +89,7 @@ pub fn cover(
     let graph = region.graph;
     let mut paths: Vec<Box<[_]>> = vec![[graph.exit()].into(), [graph.entry()].into()];
     let mut nodes = FxHashMap::<Box<[EventId]>, u32>::default();
-    let mut duties = Vec::new();
+    let mut roads = Vec::new();
     let mut from = START;
     while let Some(path) = paths.get(from as usize).cloned() {
         monitor.check()?;
@@ -102,13 +102,13 @@ pub fn cover(
                     paths.len() as u32 - 1
                 })
             });
-            duties.push(Arc { from, to, input });
+            roads.push(Arc { from, to, input });
         }
         from += 1;
     }
 
-    let roads = duties.clone();
-    let network = Network { nodes: paths.len(), start: START, ends: vec![END], duties, roads };
+    let duties = Network::leaving(paths.len(), &roads);
+    let network = Network { start: START, ends: vec![END], duties, roads };
     let mut round = network.round(options.max_length, monitor)?;
     let name = |arc: &Arc| {
         let last = paths[arc.to as usize].last();

@@ -1,11 +1,9 @@
 //! The transition tour and the switch cover, as rounds for the postman.
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 
 use super::coverage::{Ways, describe, finish, not_covered, transitions};
 use super::{GenerateError, Generated, Options, sequences};
-use crate::core::groups::Groups;
 use crate::core::ids::{InputId, OutputId, StateId};
 use crate::core::limits;
 use crate::core::machine::Machine;
@@ -76,10 +74,9 @@ pub fn transition_tour(
     let arc = |&(from, input, to): &Transition| Arc { from: from.0, to: to.0, input: Some(input) };
     let roads = region.transitions.iter().map(arc).collect_vec();
     let network = Network {
-        nodes: machine.state_count(),
         start: machine.initial().0,
         ends: region.ends.clone(),
-        duties: roads.clone(),
+        duties: Network::leaving(machine.state_count(), &roads),
         roads,
     };
     let name = |arc: &Arc| describe(machine, StateId(arc.from), arc.input.as_slice());
@@ -102,42 +99,34 @@ pub fn switch_cover(
     let region = Region::of(machine);
     let transitions = region.transitions.clone();
     let states = machine.state_count();
+    // The start is a node of its own, so that every test meets a duty.
+    let start = (states + transitions.len()) as u32;
+    let stop = start + 1;
     let nodes = (states as u32..).zip(&transitions);
     let entries =
         nodes.clone().map(|(to, &(from, input, _))| Arc { from: from.0, to, input: Some(input) });
-    let exits = nodes.clone().map(|(from, &(.., to))| Arc { from, to: to.0, input: None });
-    let leaving = Groups::new(states, entries.clone().map(|arc| (arc.from as usize, arc)));
+    let finals = region.ends.iter().filter(|_| region.ends_are_final);
+    let stops = finals.map(|&from| Arc { from, to: stop, input: None });
+    let mut roads = entries.chain(stops).sorted_by_key(|road| road.from).collect_vec();
+    let leaving = Network::leaving(states, &roads);
+    roads.extend(nodes.map(|(from, &(.., to))| Arc { from, to: to.0, input: None }));
+    let openings = leaving[machine.initial().index()].clone();
+    for index in openings.clone() {
+        roads.push(Arc { from: start, ..roads[index as usize] });
+    }
 
-    let pairs = transitions.iter().map(|transition| leaving[transition.2.index()].len() as u64);
+    let mut duties = vec![0..0; states];
+    duties.extend(transitions.iter().map(|transition| leaving[transition.2.index()].clone()));
     limits::TRANSITION_PAIRS
-        .check(pairs.sum())
+        .check(duties.iter().map(|pairs| pairs.len() as u64).sum())
         .map_err(|limit| GenerateError::TooLarge(limit, "the transition tour is smaller"))?;
-    let pairs = nodes.flat_map(|(from, transition)| {
-        leaving[transition.2.index()].iter().map(move |&second| Arc { from, ..second })
-    });
-    let mut duties = pairs.collect_vec();
-    // A node of its own, so that every test meets a duty.
-    let start = (states + transitions.len()) as u32;
-    let openings = leaving[machine.initial().index()].iter().map(|&arc| Arc { from: start, ..arc });
     // With no way back to the initial state, a transition from it may be in no pair.
-    if region.ends_are_final
-        || transitions.iter().all(|transition| transition.2 != machine.initial())
-    {
-        duties.extend(openings.clone());
-    }
+    let must_open = region.ends_are_final
+        || transitions.iter().all(|transition| transition.2 != machine.initial());
+    duties.extend([if must_open { openings } else { 0..0 }, 0..0]);
 
-    let mut roads = entries.chain(exits.clone()).chain(openings).collect_vec();
-    let (mut ends, stop) = (region.ends.clone(), start + 1);
-    if region.ends_are_final {
-        let finals: FxHashSet<_> = ends.iter().collect();
-        let at_once = Arc { from: start, to: machine.initial().0, input: None };
-        let stops = exits.chain([at_once]).filter(|arc| finals.contains(&arc.to));
-        duties.extend(stops.clone().map(|arc| Arc { to: stop, ..arc }));
-        roads.extend(stops.map(|arc| Arc { to: stop, ..arc }));
-        ends = vec![stop];
-    }
-
-    let network = Network { nodes: stop as usize + 1, start, ends, duties, roads };
+    let ends = if region.ends_are_final { vec![stop] } else { region.ends.clone() };
+    let network = Network { start, ends, duties, roads };
     let name = |arc: &Arc| {
         let first = transitions.get(arc.from as usize - states);
         let inputs = first.map(|first| first.1).into_iter().chain(arc.input).collect_vec();

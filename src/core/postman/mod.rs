@@ -6,15 +6,17 @@
 //! hang together, which callers must see to.
 
 mod flow;
+mod series;
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use super::groups::Groups;
 use super::ids::{InputId, NodeId};
-use super::limits::LimitExceeded;
+use super::limits::{LimitExceeded, SUITE_INPUTS};
 use super::monitor::{Cancelled, Monitor};
 use super::test_tree::TestTree;
-use flow::{Pipe, min_cost_flow};
+use flow::Pipe;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Arc {
@@ -28,12 +30,12 @@ pub struct Arc {
 /// cost no more. The duties must be weakly connected, and so placed that any test meets one.
 #[derive(Clone, Debug)]
 pub struct Network {
-    pub nodes: usize,
     pub start: u32,
     /// Where a test may end.
     pub ends: Vec<u32>,
-    /// Each is taken once.
-    pub duties: Vec<Arc>,
+    /// For each node, the roads that are to be taken once from there, wherever they really begin.
+    /// Many nodes may share them, so that duties take no room.
+    pub duties: Vec<Range<u32>>,
     /// Each is taken as often as needed.
     pub roads: Vec<Arc>,
 }
@@ -65,27 +67,47 @@ pub enum PostmanError {
 /// a round that has both the fewest inputs and the least cost.
 const INPUT_COST: i32 = 2;
 
-/// An arc of the circuit.
-#[derive(Clone, Copy)]
-enum Leg {
-    Duty(u32),
-    Road(u32),
-    /// Ends a test and starts the next.
-    Reset,
+/// A pipe of the circuit, by its index, and in the top bit whether it is taken as a duty.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Leg(u32);
+
+impl Leg {
+    const DUTY: u32 = 1 << 31;
+
+    fn pipe(self) -> usize {
+        (self.0 & !Self::DUTY) as usize
+    }
+
+    fn is_duty(self) -> bool {
+        self.0 & Self::DUTY != 0
+    }
 }
 
 impl Network {
+    /// For each of so many nodes, the roads that begin there. Those of one node must be adjacent.
+    pub fn leaving(nodes: usize, roads: &[Arc]) -> Vec<Range<u32>> {
+        let mut ranges = vec![0..0; nodes];
+        let mut end = 0;
+        for roads in roads.chunk_by(|a, b| a.from == b.from) {
+            ranges[roads[0].from as usize] = end..end + roads.len() as u32;
+            end += roads.len() as u32;
+        }
+        ranges
+    }
+
     /// The cheapest tests. Those longer than `max_length` are cut up, which may not be cheapest.
     pub fn round(&self, max_length: Option<u32>, monitor: &Monitor) -> Result<Round, PostmanError> {
         let mut round = Round::default();
-        if self.duties.is_empty() {
+        if self.duties.iter().all(Range::is_empty) {
             return Ok(round);
         }
-        let circuit = self.circuit(monitor)?;
+        let pipes = self.pipes();
+        let reset = Leg(pipes.len() as u32 - 1);
+        let circuit = self.circuit(&pipes, self.balance(&pipes, monitor)?);
         let mut cutter = None;
-        for legs in circuit.split(|leg| matches!(leg, Leg::Reset)) {
+        for legs in circuit.split(|&leg| leg == reset) {
             monitor.check()?;
-            let inputs = legs.iter().filter_map(|&leg| self.arc(leg)?.input);
+            let inputs = legs.iter().filter_map(|leg| self.roads.get(leg.pipe())?.input);
             match max_length.filter(|&most| inputs.clone().count() > most as usize) {
                 None => round.add(inputs),
                 Some(most) => {
@@ -96,59 +118,64 @@ impl Network {
         Ok(round)
     }
 
-    fn arc(&self, leg: Leg) -> Option<Arc> {
-        match leg {
-            Leg::Duty(index) => Some(self.duties[index as usize]),
-            Leg::Road(index) => Some(self.roads[index as usize]),
-            Leg::Reset => None,
-        }
+    /// A node after all the others, through which each test leads to the next.
+    fn hub(&self) -> u32 {
+        self.duties.len() as u32
     }
 
-    /// Hierholzer's algorithm. Every end leads to a hub, and the hub to the start; the first reset
-    /// is a duty, since even one test needs it.
-    fn circuit(&self, monitor: &Monitor) -> Result<Vec<Leg>, PostmanError> {
-        let hub = self.nodes as u32;
-        let mut surplus = vec![0_i64; self.nodes + 1];
-        for (from, to) in
-            self.duties.iter().map(|arc| (arc.from, arc.to)).chain([(hub, self.start)])
-        {
-            surplus[from as usize] -= 1;
-            surplus[to as usize] += 1;
-        }
+    /// The roads, a pipe from each end to the hub, and last the reset from the hub to the start.
+    fn pipes(&self) -> Vec<Pipe> {
         let road =
             |arc: &Arc| Pipe { from: arc.from, to: arc.to, cost: INPUT_COST * length(arc) as i32 };
-        let pipes: Vec<_> = (self.roads.iter().map(road))
-            .chain(self.ends.iter().map(|&from| Pipe { from, to: hub, cost: 0 }))
-            .chain([Pipe { from: hub, to: self.start, cost: 1 }])
-            .collect();
-        let mut flows = min_cost_flow(&pipes, surplus, monitor)?;
+        (self.roads.iter().map(road))
+            .chain(self.ends.iter().map(|&from| Pipe { from, to: self.hub(), cost: 0 }))
+            .chain([Pipe { from: self.hub(), to: self.start, cost: 1 }])
+            .collect()
+    }
 
-        let duties = (0..).zip(&self.duties).map(|(index, arc)| (arc.from as usize, index));
-        let duties = Groups::new(self.nodes + 1, duties);
-        let used = (0..).zip(&pipes).filter(|&(index, _)| flows[index as usize] > 0);
-        let used: Groups<u32> =
-            Groups::new(self.nodes + 1, used.map(|(index, pipe)| (pipe.from as usize, index)));
-        let mut taken = vec![(0, 0); self.nodes + 1];
-        let mut circuit = Vec::new();
-        let mut trail = vec![(None, self.start)];
-        while let Some(&(leg, node)) = trail.last() {
-            let (duty, pipe) = &mut taken[node as usize];
-            if let Some(&index) = duties[node as usize].get(*duty) {
-                *duty += 1;
-                trail.push((Some(Leg::Duty(index)), self.duties[index as usize].to));
-            } else if let Some(&index) = used[node as usize].get(*pipe) {
-                flows[index as usize] -= 1;
-                *pipe += usize::from(flows[index as usize] == 0);
-                let road = ((index as usize) < self.roads.len()).then_some(Leg::Road(index));
-                let leg = road.or((node == hub).then_some(Leg::Reset));
-                trail.push((leg, pipes[index as usize].to));
-            } else {
-                circuit.extend(leg);
-                trail.pop();
+    /// How often each pipe is taken besides the duties. The first reset is a duty, since even one
+    /// test needs it.
+    fn balance(&self, pipes: &[Pipe], monitor: &Monitor) -> Result<Vec<i64>, PostmanError> {
+        let mut surplus = vec![0_i64; self.duties.len() + 1];
+        surplus[self.hub() as usize] -= 1;
+        surplus[self.start as usize] += 1;
+        let mut inputs = 0;
+        for (node, duties) in self.duties.iter().enumerate() {
+            for road in duties.clone().map(|index| &self.roads[index as usize]) {
+                surplus[node] -= 1;
+                surplus[road.to as usize] += 1;
+                inputs += u64::from(length(road));
             }
         }
-        circuit.reverse();
-        Ok(circuit)
+        let flows = series::min_cost_flow(pipes, surplus, monitor)?;
+        let again = self.roads.iter().zip(&flows).filter(|(road, _)| road.input.is_some());
+        SUITE_INPUTS.check(inputs + again.map(|(_, &flow)| flow as u64).sum::<u64>())?;
+        Ok(flows)
+    }
+
+    /// Hierholzer's algorithm.
+    fn circuit(&self, pipes: &[Pipe], mut flows: Vec<i64>) -> Vec<Leg> {
+        let nodes = self.duties.len() + 1;
+        let used = (0..).zip(pipes).filter(|&(index, _)| flows[index as usize] > 0);
+        let used: Groups<u32> =
+            Groups::new(nodes, used.map(|(index, pipe)| (pipe.from as usize, index)));
+        let (mut duties, mut spent) = (self.duties.clone(), vec![0; nodes]);
+        let (mut circuit, mut trail) = (Vec::new(), Vec::<Leg>::new());
+        loop {
+            let node = trail.last().map_or(self.start, |leg| pipes[leg.pipe()].to) as usize;
+            if let Some(index) = duties.get_mut(node).and_then(Range::next) {
+                trail.push(Leg(index | Leg::DUTY));
+            } else if let Some(&index) = used[node].get(spent[node]) {
+                flows[index as usize] -= 1;
+                spent[node] += usize::from(flows[index as usize] == 0);
+                trail.push(Leg(index));
+            } else if let Some(leg) = trail.pop() {
+                circuit.push(leg);
+            } else {
+                circuit.reverse();
+                return circuit;
+            }
+        }
     }
 }
 
@@ -165,8 +192,8 @@ impl<'a> Cutter<'a> {
     fn new(network: &'a Network) -> Self {
         let ways = |goals: &[u32], ends: fn(&Arc) -> (u32, u32)| {
             let roads = network.roads.iter().map(|arc| (ends(arc).0 as usize, *arc));
-            let roads = Groups::new(network.nodes, roads);
-            let mut ways = vec![(u32::MAX, None); network.nodes];
+            let roads = Groups::new(network.duties.len(), roads);
+            let mut ways = vec![(u32::MAX, None); network.duties.len()];
             goals.iter().for_each(|&goal| ways[goal as usize].0 = 0);
             let mut open: VecDeque<_> = goals.iter().copied().collect();
             while let Some(node) = open.pop_front() {
@@ -187,8 +214,11 @@ impl<'a> Cutter<'a> {
     fn cut(&self, legs: &[Leg], most: u32, round: &mut Round) {
         // The inputs so far; and how many of them lead to the last duty, and where that ends.
         let (mut inputs, mut last) = (Vec::new(), None);
-        for (leg, arc) in legs.iter().filter_map(|&leg| Some((leg, self.network.arc(leg)?))) {
-            if !matches!(leg, Leg::Duty(_)) {
+        let mut here = self.network.start;
+        for leg in legs {
+            let Some(&road) = self.network.roads.get(leg.pipe()) else { break };
+            let arc = Arc { from: std::mem::replace(&mut here, road.to), ..road };
+            if !leg.is_duty() {
                 inputs.extend(arc.input);
                 continue;
             }
