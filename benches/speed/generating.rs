@@ -3,15 +3,14 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
-use fastrand::Rng;
-use mealybug::core::diagram::{Diagram, Undefined};
+use itertools::Itertools;
 use mealybug::core::document::Bound;
 use mealybug::core::generate::{Method, Options, generate};
 use mealybug::core::machine::Machine;
 use mealybug::core::monitor::Monitor;
-use mealybug::core::samples::{RandomModel, chain};
 use mealybug::core::words::grouped;
 
+use crate::shapes::SHAPES;
 use crate::{corpus, protocol};
 
 /// The targets for compact differ above this many states.
@@ -23,13 +22,13 @@ fn rows(file: &str) -> Vec<HashMap<String, String>> {
     reader.unwrap().deserialize().map(Result::unwrap).collect()
 }
 
-/// The suite's cost and the seconds that it took, or why there is none.
-fn measure(machine: &Machine, method: Method, extra_states: u32) -> Result<(u64, f64), String> {
+/// The suite's cost, if there is one, and the seconds taken.
+fn measure(machine: &Machine, method: Method, extra_states: u32) -> (Option<u64>, f64) {
     let options = Options { bound: Bound::ExtraStates(extra_states), ..Options::default() };
     let start = Instant::now();
     let generated = generate(machine, method, &options, &Monitor::default());
     let seconds = start.elapsed().as_secs_f64();
-    generated.map(|it| (it.tree.cost(machine), seconds)).map_err(|error| error.to_string())
+    (generated.ok().map(|it| it.tree.cost(machine)), seconds)
 }
 
 fn summarise(what: &str, ratios: &[f64]) {
@@ -46,7 +45,8 @@ pub fn compact() {
         for row in best.iter().filter(|row| row["extra_states"] == extra_states.to_string()) {
             if (row["states"].parse::<usize>().unwrap() <= SMALL) == is_small {
                 let machine = Machine::compile(&protocol(&row["model"]).unwrap()).unwrap();
-                let (cost, seconds) = measure(&machine, Method::Compact, extra_states).unwrap();
+                let (cost, seconds) = measure(&machine, Method::Compact, extra_states);
+                let cost = cost.unwrap();
                 let ratio = cost as f64 / row["best_cost"].parse::<f64>().unwrap();
                 println!("{:45} {:>10} {ratio:.3} {seconds:6.2} s", row["model"], grouped(cost));
                 ratios.push(ratio);
@@ -68,7 +68,7 @@ pub fn classic() {
             if row["extra_states"] == extra_states.to_string() {
                 let compile = || Machine::compile(&protocol(&row["model"]).unwrap()).unwrap();
                 let machine = machines.entry(&row["model"]).or_insert_with(compile);
-                let (cost, _) = measure(machine, method, extra_states).unwrap();
+                let cost = measure(machine, method, extra_states).0.unwrap();
                 ratios.push(cost as f64 / row["cost"].parse::<f64>().unwrap());
             }
         }
@@ -78,29 +78,28 @@ pub fn classic() {
     }
 }
 
-/// Every method on machines of awkward shapes.
+/// The seconds that each method takes on the large model of each shape, or in brackets to refuse it.
 pub fn shapes() {
-    let draw = |shape: RandomModel| shape.draw(&mut Rng::with_seed(1));
-    let sparse =
-        |undefined| RandomModel { density: 0.5, undefined, ..RandomModel::mealy(300, 12, 4) };
-    let models: [(&str, Diagram); 6] = [
-        ("chain of 1,000", chain(1000)),
-        ("random, 100,000 states", draw(RandomModel::mealy(100_000, 4, 4))),
-        ("random, 2 inputs and outputs", draw(RandomModel::mealy(5000, 2, 2))),
-        ("random, 1,000 inputs", draw(RandomModel::mealy(30, 1000, 2))),
-        ("half specified", draw(sparse(Undefined::Unspecified))),
-        ("half refused", draw(sparse(Undefined::Refused))),
-    ];
-    for (name, diagram) in models {
-        println!("{name}");
-        let machine = Machine::compile(&diagram).unwrap();
-        for method in Method::ALL {
-            match measure(&machine, method, 0) {
-                Ok((cost, seconds)) => {
-                    println!("  {:17}{:>12} {seconds:7.3} s", method.name(), grouped(cost))
-                }
-                Err(error) => println!("  {:17}{error:.80}", method.name()),
-            }
-        }
+    let machines = SHAPES.map(|shape| Machine::compile(&shape.draw(shape.sizes[1])).unwrap());
+    let names = SHAPES.map(|shape| format!("{}, {}", shape.name, grouped(shape.sizes[1].into())));
+    println!("| Method | {} |\n|---|{}", names.join(" | "), "--:|".repeat(names.len()));
+    let mut costs = HashMap::new();
+    let needs_graph =
+        |method: &Method| matches!(method, Method::EventSequences | Method::EventCover);
+    for method in Method::ALL.into_iter().filter(|method| !needs_graph(method)) {
+        let cells = machines.iter().zip(&names).map(|(machine, name)| {
+            let (cost, seconds) = measure(machine, method, 0);
+            costs.extend(cost.map(|cost| ((name, method), cost)));
+            if cost.is_some() { format!("{seconds:.2}") } else { format!("({seconds:.2})") }
+        });
+        println!("| `{}` | {} |", method.name(), cells.format(" | "));
     }
+    let ratios = names.iter().map(|name| {
+        let others =
+            Method::ALL.into_iter().filter(|&it| it.is_complete() && it != Method::Compact);
+        let best = others.filter_map(|method| costs.get(&(name, method))).min();
+        let both = costs.get(&(name, Method::Compact)).zip(best);
+        both.map_or(String::new(), |(&own, &best)| format!("{:.3}", own as f64 / best as f64))
+    });
+    println!("| Cost of `compact` ÷ next best | {} |", ratios.format(" | "));
 }

@@ -24,10 +24,14 @@ pub const SEQUENCE_EVENTS: Limit = Limit::new(50_000_000, "events in the sequenc
 pub const EXPLAINED_STATES: Limit = Limit::new(5_000, "states to explain");
 /// Telling the states of a partial machine apart takes a table of all their pairs.
 pub const PAIRED_STATES: Limit = Limit::new(10_000, "states to compare in pairs");
+/// The methods that grow a suite keep some 80 bytes for each.
+pub const GROWN_INPUTS: Limit = Limit::new(50_000_000, "identifying inputs in a grown suite");
 /// A mutant's fate takes up to two bits.
 pub const MUTANTS: Limit = Limit::new(2_000_000_000, "mutants");
 /// A covering array keeps a count and a weight for each.
 pub const COMBINATIONS: Limit = Limit::new(20_000_000, "combinations of values");
+/// Some constraints, such as that 12 parameters of 11 values all differ, take a solver hours.
+pub const CONFLICTS: Limit = Limit::new(100_000, "dead ends in the search for one row");
 pub const CALLS: Limit = Limit::new(5_000_000, "calls of actions");
 pub const PATHS: Limit = Limit::new(100_000, "paths");
 /// A search for paths may also run into many that lead nowhere.

@@ -53,6 +53,27 @@ struct Mark {
     state: StateId,
 }
 
+/// The length of a shortest separating sequence for any two states, in constant time.
+///
+/// With the states arranged by blocks, it is the least of those between the neighbours on the way.
+#[derive(Clone, Debug)]
+pub struct SeparationLengths {
+    positions: Vec<u32>,
+    /// Row `r` has, for each position, the least of the next `2^r` lengths between neighbours.
+    minima: Vec<Vec<u32>>,
+}
+
+impl SeparationLengths {
+    /// Without the probe; `None` if the states are equivalent.
+    #[inline]
+    pub fn of(&self, a: StateId, b: StateId) -> Option<u32> {
+        let [a, b] = [a, b].map(|state| self.positions[state.index()] as usize);
+        let row = a.abs_diff(b).checked_ilog2()?;
+        let minima = &self.minima[row as usize];
+        Some(minima[a.min(b)].min(minima[a.max(b) - (1 << row)])).filter(|&it| it != u32::MAX)
+    }
+}
+
 impl SplittingTree {
     pub fn new(machine: &Machine) -> Self {
         let count = machine.state_count() as u32;
@@ -224,6 +245,28 @@ impl SplittingTree {
         splits.map(|split| split.length as usize).max().unwrap_or(0)
     }
 
+    /// The inputs that it takes to separate `state` from the one that is most like it.
+    pub fn longest_separation(&self, state: StateId) -> u32 {
+        let parent = self.blocks[self.leaf(state) as usize].parent;
+        self.blocks[parent as usize].split.as_ref().map_or(0, |split| split.length)
+    }
+
+    pub fn lengths(&self) -> SeparationLengths {
+        let mut row = vec![u32::MAX; self.arranged.len().saturating_sub(1)];
+        for split in self.blocks.iter().filter_map(|block| block.split.as_ref()) {
+            for child in split.children.clone().skip(1) {
+                row[self.blocks[child as usize].members.start as usize - 1] = split.length;
+            }
+        }
+        let mut minima = Vec::new();
+        while !row.is_empty() {
+            let later = row.iter().skip(1 << minima.len());
+            let next = row.iter().zip(later).map(|(a, b)| *a.min(b)).collect();
+            minima.push(std::mem::replace(&mut row, next));
+        }
+        SeparationLengths { positions: self.positions.clone(), minima }
+    }
+
     /// A shortest sequence of columns that `a` and `b` answer differently, at its last step;
     /// `None` if they are equivalent.
     #[cfg(test)]
@@ -296,11 +339,16 @@ mod tests {
             let machine = Machine::compile(&RandomModel::any(&mut rng, 12, 3).draw(&mut rng));
             let machine = machine.unwrap();
             let (tree, rounds) = (SplittingTree::new(&machine), naive_round(&machine));
-            let classes = tree.classes();
+            let (classes, lengths) = (tree.classes(), tree.lengths());
+            for state in machine.states() {
+                let longest = rounds[state.index()].iter().flatten().max();
+                assert_eq!(tree.longest_separation(state) as usize, *longest.unwrap_or(&0));
+            }
             for (a, b) in machine.states().cartesian_product(machine.states()) {
                 let round = rounds[a.index()][b.index()];
                 let together = classes.iter().any(|class| class.contains(&a) && class.contains(&b));
                 assert_eq!(together, round.is_none());
+                assert_eq!(lengths.of(a, b).map(|length| length as usize), round);
                 let sequence = tree.separating_sequence(a, b);
                 assert_eq!(sequence.as_ref().map(|inputs| machine.spell(inputs).count()), round);
                 if let Some((&last, before)) = sequence.as_deref().and_then(<[_]>::split_last) {

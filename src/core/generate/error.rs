@@ -1,6 +1,7 @@
 //! Why a method gave no suite, and what would help.
 
 use crate::core::compatibility::CompatibilityError;
+use crate::core::identifiers::IdentifierError;
 use crate::core::ids::StateId;
 use crate::core::limits::{LimitExceeded, SUITE_INPUTS};
 use crate::core::machine::Machine;
@@ -93,6 +94,17 @@ impl From<CompatibilityError> for GenerateError {
     }
 }
 
+impl From<IdentifierError> for GenerateError {
+    fn from(error: IdentifierError) -> Self {
+        match error {
+            IdentifierError::TooLarge(limit) => {
+                Self::TooLarge(limit, "a coverage method makes a smaller one")
+            }
+            IdentifierError::Cancelled(cancelled) => cancelled.into(),
+        }
+    }
+}
+
 impl From<PostmanError> for GenerateError {
     fn from(error: PostmanError) -> Self {
         match error {
@@ -100,10 +112,6 @@ impl From<PostmanError> for GenerateError {
             PostmanError::Cancelled(cancelled) => cancelled.into(),
         }
     }
-}
-
-pub(super) fn too_many_pairs(limit: LimitExceeded) -> GenerateError {
-    GenerateError::TooLarge(limit, "compact, HSI and SPY take larger models")
 }
 
 /// The first few of `states` by name.

@@ -11,6 +11,7 @@ mod paths;
 mod problem;
 mod product;
 mod roles;
+mod separators;
 mod sequences;
 #[cfg(test)]
 mod tests;

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::error::names;
+use super::separators::Separators;
 use super::{GenerateError, Options};
 use crate::core::compatibility::Separations;
 use crate::core::conformance::observable;
@@ -31,13 +32,6 @@ pub struct Problem<'a> {
     drawn_states: usize,
     /// The model's reachable states that lack an input, equivalent ones too, and their names.
     partial: (Vec<StateId>, String),
-}
-
-/// Where separating sequences come from.
-pub enum Separators {
-    Tree(SplittingTree),
-    /// For a partial machine.
-    Pairs(Separations),
 }
 
 /// Whether a test may be at a Moore state without having seen its output. Where inputs are ignored,
@@ -87,7 +81,7 @@ impl<'a> Problem<'a> {
             drawn_states,
             partial,
         };
-        problem.check_size(|_, _| &[])?;
+        problem.check_lengths(|_, _| (0, 0))?;
         Ok(problem)
     }
 
@@ -133,17 +127,30 @@ impl<'a> Problem<'a> {
     }
 
     /// Fails for a partial machine.
-    pub fn require_fully_specified(&self) -> Result<(), GenerateError> {
+    fn require_fully_specified(&self) -> Result<(), GenerateError> {
         match self.partial.clone() {
             (states, _) if states.is_empty() => Ok(()),
             (states, names) => Err(GenerateError::Partial { states, names }),
         }
     }
 
+    /// Fails for a partial machine, and where the shortest words there could be are too long.
+    pub fn splitting_tree(&self) -> Result<SplittingTree, GenerateError> {
+        self.require_fully_specified()?;
+        let tree = SplittingTree::new(&self.machine);
+        self.check_lengths(|state, _| {
+            let length = tree.longest_separation(state) as usize;
+            (length.min(1), length)
+        })?;
+        Ok(tree)
+    }
+
     /// Fails if two states are compatible.
     pub fn separators(&self) -> Result<Separators, GenerateError> {
-        if self.require_fully_specified().is_ok() {
-            return Ok(Separators::Tree(SplittingTree::new(&self.machine)));
+        if self.partial.0.is_empty() {
+            let tree = self.splitting_tree()?;
+            let lengths = tree.lengths();
+            return Ok(Separators::Tree(tree, lengths));
         }
         let separations = Separations::new(&self.machine, self.monitor)?;
         if let Some((a, b)) = separations.compatible().next() {
@@ -156,7 +163,7 @@ impl<'a> Problem<'a> {
     pub fn harmonised(&self, separators: &Separators) -> Result<Identifiers, GenerateError> {
         let Self { machine, monitor, .. } = self;
         Ok(match separators {
-            Separators::Tree(tree) => {
+            Separators::Tree(tree, _) => {
                 harmonised_identifiers(machine, tree, &self.prices(), monitor)?
             }
             Separators::Pairs(separations) => pairwise_identifiers(machine, separations, monitor)?,
@@ -168,6 +175,17 @@ impl<'a> Problem<'a> {
     pub fn check_size<'w>(
         &self,
         words: impl Fn(StateId, bool) -> &'w [Word],
+    ) -> Result<(), GenerateError> {
+        self.check_lengths(|state, is_last| {
+            let words = words(state, is_last);
+            (words.len(), words.iter().map(Vec::len).sum())
+        })
+    }
+
+    /// [`Self::check_size`] from just the number of the words and their total length.
+    fn check_lengths(
+        &self,
+        words: impl Fn(StateId, bool) -> (usize, usize),
     ) -> Result<(), GenerateError> {
         let Some(levels) = self.first_misfit(&words) else { return Ok(()) };
         let least = self.machine.state_count();
@@ -182,12 +200,11 @@ impl<'a> Problem<'a> {
 
     /// The fewest extra states, up to those asked for, whose suite is too large. Sequences are
     /// counted by the state that they reach, so this takes no longer than the limit allows.
-    fn first_misfit<'w>(&self, words: &impl Fn(StateId, bool) -> &'w [Word]) -> Option<usize> {
+    fn first_misfit(&self, words: &impl Fn(StateId, bool) -> (usize, usize)) -> Option<usize> {
         let machine = &self.machine;
         let price = |state, is_last, (count, length): (f64, f64)| {
-            let words = words(state, is_last);
-            let own: usize = words.iter().map(Vec::len).sum();
-            length * words.len().max(usize::from(is_last)) as f64 + count * own as f64
+            let (words, own) = words(state, is_last);
+            length * words.max(usize::from(is_last)) as f64 + count * own as f64
         };
         // For each state, how many sequences of this level reach it, and their total length.
         let mut level =

@@ -7,7 +7,6 @@
 
 use itertools::Itertools;
 
-use super::error::too_many_pairs;
 use super::problem::Problem;
 use super::{GenerateError, Generated, Options};
 use crate::core::conformance::observable;
@@ -16,10 +15,8 @@ use crate::core::identifiers::{
     self, AdaptiveTree, CharacterisingSet, Identifiers, Search, Word, adaptive_identifiers,
 };
 use crate::core::ids::{InputId, NodeId, StateId};
-use crate::core::limits::PAIRED_STATES;
 use crate::core::machine::Machine;
 use crate::core::monitor::Monitor;
-use crate::core::splitting_tree::SplittingTree;
 use crate::core::test_tree::TestTree;
 
 /// Vasilevskii (1973) and Chow (1978).
@@ -73,7 +70,7 @@ pub fn uiov(problem: &Problem) -> Result<TestTree, GenerateError> {
 }
 
 pub fn adaptive(problem: &Problem) -> Result<Identifiers, GenerateError> {
-    problem.require_fully_specified()?;
+    problem.splitting_tree()?;
     let Problem { machine, monitor, .. } = problem;
     let tree = AdaptiveTree::new(machine, monitor)?.map_err(|stuck| {
         let (states, names) = problem.blame(&stuck);
@@ -83,14 +80,12 @@ pub fn adaptive(problem: &Problem) -> Result<Identifiers, GenerateError> {
 }
 
 pub fn characterising_set(problem: &Problem) -> Result<CharacterisingSet, GenerateError> {
-    problem.require_fully_specified()?;
-    let tree = SplittingTree::new(&problem.machine);
-    Ok(CharacterisingSet::new(&problem.machine, &tree, problem.monitor)?)
+    let Problem { machine, cover, monitor, .. } = problem;
+    Ok(CharacterisingSet::new(machine, &problem.splitting_tree()?, cover, monitor)?)
 }
 
 fn uios(problem: &Problem) -> Result<Identifiers, GenerateError> {
-    problem.require_fully_specified()?;
-    PAIRED_STATES.check(problem.machine.state_count() as u64).map_err(too_many_pairs)?;
+    problem.splitting_tree()?;
     let (mut found, mut impossible, mut not_found) = (Vec::new(), Vec::new(), Vec::new());
     let searches = identifiers::uios(&problem.machine, problem.monitor)?;
     for (state, search) in problem.machine.states().zip(searches) {
@@ -118,7 +113,7 @@ fn uios(problem: &Problem) -> Result<Identifiers, GenerateError> {
 }
 
 /// Follows each sequence with `words(state, is_last)`, where the last are the longest.
-fn product<'w>(
+pub fn product<'w>(
     problem: &Problem,
     words: impl Fn(StateId, bool) -> &'w [Word],
 ) -> Result<TestTree, GenerateError> {

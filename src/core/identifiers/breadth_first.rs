@@ -1,4 +1,4 @@
-//! The search behind UIOs and preset distinguishing and synchronising sequences. Each problem is
+//! The search behind preset distinguishing and synchronising sequences. Each problem is
 //! PSPACE-complete or NP-hard, so it has a budget.
 
 use std::collections::VecDeque;
@@ -12,7 +12,7 @@ use crate::core::machine::Machine;
 use crate::core::test_tree::TestTree;
 
 /// Steps of single states that one search may try.
-const BUDGET: usize = 3_000_000;
+pub const BUDGET: usize = 3_000_000;
 
 /// What an input makes of a situation.
 pub enum Progress<S> {
@@ -21,14 +21,14 @@ pub enum Progress<S> {
     Hopeless,
 }
 
-/// Some shortest words that finish from `start`; they differ only in their last input. `size` is
+/// A shortest word that finishes from `start`. `size` is
 /// the number of states in a situation.
-pub fn shortest_words<S: Clone + Eq + Hash>(
+pub fn shortest_word<S: Clone + Eq + Hash>(
     machine: &Machine,
     start: S,
     size: impl Fn(&S) -> usize,
     advance: impl Fn(&S, InputId) -> Progress<S>,
-) -> Search<Vec<Word>> {
+) -> Search<Word> {
     let mut words = TestTree::default();
     let mut seen = FxHashSet::from_iter([start.clone()]);
     let mut open = VecDeque::from([(TestTree::ROOT, start)]);
@@ -38,18 +38,16 @@ pub fn shortest_words<S: Clone + Eq + Hash>(
             return Search::NotFound;
         }
         work += size(&situation) * machine.column_count();
-        let mut found = Vec::new();
         for input in machine.columns() {
             match advance(&situation, input) {
-                Progress::Done => found.push([words.sequence(node), vec![input]].concat()),
-                Progress::On(after) if found.is_empty() && seen.insert(after.clone()) => {
+                Progress::Done => {
+                    return Search::Found([words.sequence(node), vec![input]].concat());
+                }
+                Progress::On(after) if seen.insert(after.clone()) => {
                     open.push_back((words.add_child(node, input), after));
                 }
                 Progress::On(_) | Progress::Hopeless => {}
             }
-        }
-        if !found.is_empty() {
-            return Search::Found(found);
         }
     }
     Search::Impossible

@@ -5,13 +5,18 @@ use std::collections::BinaryHeap;
 
 use itertools::Itertools;
 
-use super::{Identifiers, Word, lookalikes, response, separates_after};
+use super::{IdentifierError, Identifiers, Word, lookalikes, response, separates_after};
 use crate::core::ids::{InputId, StateId};
+use crate::core::limits::SUITE_INPUTS;
 use crate::core::machine::Machine;
 use crate::core::monitor::{Cancelled, Monitor};
 use crate::core::splitting_tree::SplittingTree;
+use crate::core::state_cover::StateCover;
 
+/// Trimming an identifier of several words looks at every other state, and saves little.
 const MOST_TRIMMED: usize = 5000;
+/// The steps of single states after which picking, cutting back or trimming makes do.
+const MOST_WORK: usize = 200_000_000;
 
 /// Words among which any two states answer one differently.
 #[derive(Clone, Debug)]
@@ -33,8 +38,40 @@ fn refined(machine: &Machine, blocks: &Blocks, word: &[InputId]) -> Blocks {
     parts
 }
 
+/// The steps that it takes to refine `blocks` by `word`.
+fn work_of(blocks: &Blocks, word: &[InputId]) -> usize {
+    blocks.iter().map(Vec::len).sum::<usize>() * word.len()
+}
+
 fn pair_count(blocks: &Blocks) -> usize {
     blocks.iter().map(|block| block.len() * (block.len() - 1) / 2).sum()
+}
+
+/// The states that `word` separates from all others of their block, each with the length that does.
+fn alone_after(
+    machine: &Machine,
+    blocks: Blocks,
+    word: &[InputId],
+) -> impl Iterator<Item = (StateId, usize)> + use<> {
+    // Each state with where it now is, and how much of the word is behind them.
+    let start = |block: Vec<StateId>| (block.into_iter().map(|it| (it, it)).collect_vec(), 0);
+    let mut open = blocks.into_iter().map(start).collect_vec();
+    let mut alone = Vec::new();
+    while let Some((mut block, done)) = open.pop() {
+        if let [(state, _)] = block[..] {
+            alone.push((state, done));
+        } else if let Some(&input) = word.get(done) {
+            let step = |member: &(StateId, StateId)| machine.step(member.1, input);
+            block.sort_by_key(|member| step(member).output);
+            for alike in block.chunk_by(|a, b| step(a).output == step(b).output) {
+                if alike.len() == 1 || step(&alike[0]).target().is_some() {
+                    let after = alike.iter().map(|it| (it.0, step(it).target().unwrap_or(it.1)));
+                    open.push((after.collect(), done + 1));
+                }
+            }
+        }
+    }
+    alone.into_iter()
 }
 
 impl CharacterisingSet {
@@ -43,32 +80,42 @@ impl CharacterisingSet {
     pub fn new(
         machine: &Machine,
         tree: &SplittingTree,
+        cover: &StateCover,
         monitor: &Monitor,
-    ) -> Result<Self, Cancelled> {
+    ) -> Result<Self, IdentifierError> {
         let mut blocks = lookalikes(machine);
         let candidates = tree.longest_sequences(machine);
         // A word's gain only falls as others are picked, so an old figure is an upper bound.
         let mut queue: BinaryHeap<_> =
             candidates.into_iter().map(|word| (usize::MAX, Reverse(word.len()), word)).collect();
-        let mut picked = Vec::new();
+        let ways: u64 = machine.states().map(|state| u64::from(cover.depth(state))).sum();
+        let (mut picked, mut work, mut inputs) = (Vec::new(), 0, 0);
         while let Some((_, length, word)) = queue.pop().filter(|_| pair_count(&blocks) > 0) {
             monitor.check()?;
             let parts = refined(machine, &blocks, &word);
             let gain = pair_count(&blocks) - pair_count(&parts);
-            if gain > 0 && queue.peek().is_none_or(|next| (gain, length) >= (next.0, next.1)) {
+            work += work_of(&blocks, &word);
+            let is_best = queue.peek().is_none_or(|next| (gain, length) >= (next.0, next.1));
+            if gain > 0 && (is_best || work > MOST_WORK) {
+                // Every state gets every word, in Wp too.
+                inputs += ways + (machine.state_count() * word.len()) as u64;
+                SUITE_INPUTS.check(inputs)?;
                 picked.push((std::mem::replace(&mut blocks, parts), word));
             } else if gain > 0 {
                 queue.push((gain, length, word));
             }
         }
 
-        let mut words: Vec<Word> = Vec::new();
-        for (blocks, mut word) in picked.into_iter().rev() {
+        let (mut words, mut work) = (Vec::<Word>::new(), 0);
+        for (mut left, mut word) in picked.into_iter().rev() {
             monitor.check()?;
-            let left = words.iter().fold(blocks, |blocks, word| refined(machine, &blocks, word));
-            let lengths = (0..word.len()).collect_vec();
-            let falls_short = |&end: &usize| !refined(machine, &left, &word[..end]).is_empty();
-            word.truncate(lengths.partition_point(falls_short));
+            if work <= MOST_WORK {
+                for later in &words {
+                    work += work_of(&left, later);
+                    left = refined(machine, &left, later);
+                }
+                word.truncate(alone_after(machine, left, &word).map(|it| it.1).max().unwrap_or(0));
+            }
             words.extend(Some(word).filter(|word| !word.is_empty()));
         }
         words.sort_unstable();
@@ -97,11 +144,22 @@ impl CharacterisingSet {
             picker.pick(&states, &block, &mut open);
         }
         let mut sets = picker.sets;
-        // Trimming compares all pairs of states, and saves little.
-        if machine.state_count() <= MOST_TRIMMED {
-            for (state, set) in machine.states().zip(&mut sets) {
-                monitor.check()?;
-                trim(machine, state, set);
+        for word in &self.words {
+            monitor.check()?;
+            for (state, length) in alone_after(machine, lookalikes(machine), word) {
+                if let [only] = &mut sets[state.index()][..]
+                    && only == word
+                {
+                    only.truncate(length);
+                    only.shrink_to_fit();
+                }
+            }
+        }
+        let mut work = 0;
+        for (state, set) in machine.states().zip(&mut sets) {
+            monitor.check()?;
+            if set.len() > 1 && machine.state_count() <= MOST_TRIMMED && work <= MOST_WORK {
+                work += trim(machine, state, set);
             }
         }
         Ok(sets)
@@ -151,11 +209,17 @@ impl Picker<'_> {
 }
 
 /// Cuts each word of an identifier, first to last, back to what the others leave to it.
-pub fn trim(machine: &Machine, state: StateId, words: &mut Vec<Word>) {
+/// Returns about how many steps that took.
+fn trim(machine: &Machine, state: StateId, words: &mut Vec<Word>) -> usize {
+    let mut work = 0;
     for index in 0..words.len() {
         let mut needed = 0;
         for rival in super::rivals(machine, state) {
-            let after = |word: &Word| separates_after(machine, state, rival, word);
+            let mut after = |word: &Word| {
+                let length = separates_after(machine, state, rival, word);
+                work += length.unwrap_or(1);
+                length
+            };
             let Some(length) = after(&words[index]).filter(|&length| length > needed) else {
                 continue;
             };
@@ -166,4 +230,34 @@ pub fn trim(machine: &Machine, state: StateId, words: &mut Vec<Word>) {
         words[index].truncate(needed);
     }
     words.retain(|word| !word.is_empty());
+    work
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::core::samples::RandomModel;
+
+    #[test]
+    fn a_state_is_alone_once_its_last_rival_is_separated() {
+        let mut rng = fastrand::Rng::with_seed(9);
+        for _ in 0..500 {
+            let machine = Machine::compile(&RandomModel::any(&mut rng, 7, 3).draw(&mut rng));
+            let machine = machine.unwrap();
+            if !machine.states().all(|state| machine.specifies_all(state)) {
+                continue;
+            }
+            let columns = machine.columns().collect_vec();
+            let word = (0..6).filter_map(|_| rng.choice(&columns).copied()).collect_vec();
+            let naive = machine.states().filter_map(|state| {
+                let mut rivals = super::super::rivals(&machine, state);
+                let last = |most: usize, rival| {
+                    Some(most.max(separates_after(&machine, state, rival, &word)?))
+                };
+                Some((state, rivals.try_fold(0, last)?))
+            });
+            let alone = alone_after(&machine, lookalikes(&machine), &word);
+            assert_eq!(alone.sorted().collect_vec(), naive.collect_vec());
+        }
+    }
 }

@@ -9,10 +9,11 @@
 use itertools::Itertools;
 
 use super::adaptive::{AdaptiveTree, is_valid};
-use super::{Identifiers, Word, lookalikes, response};
+use super::{IdentifierError, Identifiers, Word, lookalikes, response};
 use crate::core::ids::{InputId, StateId};
+use crate::core::limits::SUITE_INPUTS;
 use crate::core::machine::Machine;
-use crate::core::monitor::{Cancelled, Monitor};
+use crate::core::monitor::Monitor;
 use crate::core::splitting_tree::SplittingTree;
 use crate::core::state_cover::StateCover;
 
@@ -49,6 +50,12 @@ impl Prices {
         words.iter().map(|word| self.restarts[state.index()] + word.len() as f32).sum()
     }
 
+    /// The inputs, without resets, of the tests that give `word` at each use of `state`.
+    fn least_inputs(&self, state: StateId, word: &[InputId]) -> u64 {
+        let each = self.restarts[state.index()] - 1.0 + word.len() as f32;
+        (self.uses[state.index()] * each) as u64
+    }
+
     pub fn of_identifiers(&self, identifiers: &Identifiers) -> f32 {
         let states = StateId::range(identifiers.len()).zip(identifiers).zip(&self.uses);
         states.map(|((state, words), uses)| uses * self.of_words(state, words)).sum()
@@ -61,7 +68,7 @@ pub fn harmonised_identifiers(
     tree: &SplittingTree,
     prices: &Prices,
     monitor: &Monitor,
-) -> Result<Identifiers, Cancelled> {
+) -> Result<Identifiers, IdentifierError> {
     Experiment { machine, guide: Guide::Shortest(tree), prices }.run(monitor)
 }
 
@@ -71,7 +78,7 @@ pub fn adaptive_identifiers(
     tree: &AdaptiveTree,
     prices: &Prices,
     monitor: &Monitor,
-) -> Result<Identifiers, Cancelled> {
+) -> Result<Identifiers, IdentifierError> {
     Experiment { machine, guide: Guide::Valid(tree), prices }.run(monitor)
 }
 
@@ -108,18 +115,21 @@ struct Choice {
 }
 
 impl Experiment<'_> {
-    fn run(&self, monitor: &Monitor) -> Result<Identifiers, Cancelled> {
+    fn run(&self, monitor: &Monitor) -> Result<Identifiers, IdentifierError> {
         let mut identifiers = vec![Vec::new(); self.machine.state_count()];
         let start = |states: Vec<_>| states.into_iter().map(Member::at_start).collect_vec();
         let mut open = lookalikes(self.machine)
             .into_iter()
             .map(|states| (start(states), Word::new()))
             .collect_vec();
+        let mut inputs = 0;
         while let Some((mut part, mut word)) = open.pop() {
             monitor.check()?;
             let choice = self.choose(&part, word.last().copied());
             if choice.as_ref().is_none_or(|choice| choice.restarts) && !word.is_empty() {
                 for member in &mut part {
+                    inputs += self.prices.least_inputs(member.origin, &word);
+                    SUITE_INPUTS.check(inputs)?;
                     identifiers[member.origin.index()].push(word.clone());
                     *member = Member::at_start(member.origin);
                 }

@@ -26,13 +26,24 @@ pub use preset::{distinguishing_sequence, synchronising_sequence};
 pub use uio::uios;
 
 use super::ids::{InputId, StateId};
+use super::limits::LimitExceeded;
 use super::machine::Machine;
+use super::monitor::Cancelled;
 
 /// A sequence of columns.
 pub type Word = Vec<InputId>;
 
 /// For each state, words that between them separate it from every other.
 pub type Identifiers = Vec<Vec<Word>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum IdentifierError {
+    /// The words found so far already put any suite past its limit.
+    #[error(transparent)]
+    TooLarge(#[from] LimitExceeded),
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}
 
 /// The outcome of a search that may be too long to finish.
 #[derive(Clone, Debug, PartialEq, Eq)]

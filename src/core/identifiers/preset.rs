@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::breadth_first::{Progress, shortest_words};
+use super::breadth_first::{Progress, shortest_word};
 use super::{Search, Word, lookalikes};
 use crate::core::ids::{InputId, StateId};
 use crate::core::machine::Machine;
@@ -15,14 +15,11 @@ pub fn distinguishing_sequence(machine: &Machine) -> Search<Word> {
         return Search::Found(Word::new());
     }
     let size = |blocks: &Vec<Vec<StateId>>| blocks.iter().map(Vec::len).sum();
-    let search = shortest_words(machine, start, size, |blocks, input| {
-        match split_all(machine, blocks, input) {
-            None => Progress::Hopeless,
-            Some(parts) if parts.is_empty() => Progress::Done,
-            Some(parts) => Progress::On(parts),
-        }
-    });
-    search.map(|mut words| words.swap_remove(0))
+    shortest_word(machine, start, size, |blocks, input| match split_all(machine, blocks, input) {
+        None => Progress::Hopeless,
+        Some(parts) if parts.is_empty() => Progress::Done,
+        Some(parts) => Progress::On(parts),
+    })
 }
 
 /// Where `input` takes the states that still answer alike; `None` if it loses two for good.
@@ -93,12 +90,11 @@ fn merging_word(machine: &Machine, states: Vec<StateId>) -> Search<Word> {
     if states.len() < 2 {
         return Search::Found(Word::new());
     }
-    let search = shortest_words(machine, states, Vec::len, |states, input| {
+    shortest_word(machine, states, Vec::len, |states, input| {
         match image(machine, states, &[input]) {
             None => Progress::Hopeless,
             Some(after) if after.len() == 1 => Progress::Done,
             Some(after) => Progress::On(after),
         }
-    });
-    search.map(|mut words| words.swap_remove(0))
+    })
 }

@@ -15,8 +15,15 @@ const MOST_CLIMBED: usize = 64;
 /// How many transitions one search for a transfer looks at. There are about as many searches as
 /// transitions, so a large machine gets shorter ones.
 pub fn most_scanned(machine: &Machine) -> usize {
-    (100_000_000 / (machine.state_count() * machine.column_count()).max(1)).clamp(50, 3000)
+    (100_000_000 / (machine.state_count() * machine.column_count()).max(1))
+        .clamp(LEAST_SCANNED, 3000)
 }
+
+const LEAST_SCANNED: usize = 50;
+/// Those searches start with credit for so many transitions, and earn more for each input that
+/// they save. Where they save nothing, they soon become short.
+const CREDIT: usize = 10_000_000;
+const REWARD: usize = 1000;
 
 #[derive(Clone)]
 pub struct Builder<'a> {
@@ -30,6 +37,9 @@ pub struct Builder<'a> {
     cost: u64,
     /// Given if a test may go on from its end, along verified transitions, to another state.
     transfers: Option<&'a Predecessors>,
+    credit: usize,
+    /// How many tests can go on.
+    ends: usize,
     trail: Vec<Back>,
     visited: Vec<bool>,
 }
@@ -75,6 +85,8 @@ impl<'a> Builder<'a> {
             folds: 0,
             cost: 0,
             transfers,
+            credit: CREDIT,
+            ends: 0,
             trail: Vec::new(),
         }
     }
@@ -163,6 +175,7 @@ impl<'a> Builder<'a> {
             }
             if was_end && node.index() < known {
                 self.spots[place.index()].ends -= 1;
+                self.ends -= 1;
             }
             self.cost += if was_end { 1 } else { u64::from(depth) + 2 };
             (node, place) = (child, self.prover.add(place, input));
@@ -175,6 +188,7 @@ impl<'a> Builder<'a> {
         }
         if node.index() >= known && place != Place::END {
             self.note_end(place, node);
+            self.ends += 1;
         }
         node
     }
@@ -230,7 +244,11 @@ impl<'a> Builder<'a> {
     fn find_way(&mut self, place: Place, limit: u32) -> Option<(u32, usize)> {
         self.trail.clear();
         self.trail.push(Back { place, distance: 0, input: InputId(0), next: 0 });
-        let (mut best, mut scans_left) = ((limit, None), most_scanned(self.prover.machine()));
+        let scans = match self.ends {
+            0 => LEAST_SCANNED,
+            _ => self.credit.clamp(LEAST_SCANNED, most_scanned(self.prover.machine())),
+        };
+        let (mut best, mut scans_left) = ((limit, None), scans);
         let mut index = 0;
         while let Some(&Back { place, distance, .. }) = self.trail.get(index) {
             if distance + self.fee(place) < best.0 {
@@ -266,6 +284,8 @@ impl<'a> Builder<'a> {
         for back in &self.trail {
             self.visited[self.prover.state(back.place).index()] = false;
         }
+        let saved = limit.min(self.fee(place)).saturating_sub(best.0) as usize;
+        self.credit = (self.credit + REWARD * saved).saturating_sub(scans - scans_left);
         best.1.map(|index| (best.0, index))
     }
 

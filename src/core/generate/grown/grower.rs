@@ -82,7 +82,7 @@ impl<'a> Grower<'a> {
             ends: Vec::new(),
             problem,
             repertoire,
-            searcher: repertoire.separations.as_ref().map(|pairs| Searcher::new(machine, pairs)),
+            searcher: repertoire.separators.as_ref().map(|it| Searcher::new(machine, it)),
             habits: vec![Habit::default(); machine.state_count()],
         }
     }
@@ -125,8 +125,8 @@ impl<'a> Grower<'a> {
     /// Makes `basis`, which has a node for each state in order, the prover's basis.
     pub fn found(&mut self, basis: &[NodeId]) -> Result<(), Cancelled> {
         let places = basis.iter().map(|&node| self.builder.place(node)).collect_vec();
-        let Repertoire { harmonised, tailored, prices, .. } = self.repertoire;
-        if self.style.width.is_none() && tailored.iter().all(Option::is_none) {
+        let Repertoire { harmonised, tailored, prices, compares_all, .. } = self.repertoire;
+        if !compares_all || self.style.width.is_none() && tailored.iter().all(Option::is_none) {
             for ((&place, words), habit) in places.iter().zip(harmonised).zip(&mut self.habits) {
                 words.iter().for_each(|word| _ = self.builder.add(place, word));
                 habit.words = Some(words.clone());
@@ -239,8 +239,9 @@ impl<'a> Grower<'a> {
         let may_improve = self.repertoire.tailored[state.index()].is_some()
             && habit.words != self.repertoire.tailored[state.index()];
         let reviews = self.style.width.is_some() || (habit.uses.is_power_of_two() && may_improve);
+        let compares = reviews || (!is_new && self.repertoire.compares_all);
         match habit.words.take() {
-            Some(words) if self.searcher.is_none() || is_hurried || (is_new && !reviews) => {
+            Some(words) if is_hurried || !compares => {
                 words.iter().for_each(|word| _ = self.add(place, word));
                 self.habits[state.index()].words = Some(words);
             }

@@ -10,6 +10,8 @@ mod plan;
 mod repertoire;
 mod resume;
 mod search;
+#[cfg(test)]
+mod tests;
 
 pub use resume::resume;
 
@@ -26,6 +28,9 @@ use repertoire::Repertoire;
 
 /// The work that H and SPYH may spend on looking for good words, for each input of an HSI suite.
 const TAILORING: f32 = 2.0;
+/// The same for comparing places with their rivals, and what any model may spend on that.
+const COMPARING: f32 = 100.0;
+const LEAST_COMPARING: f32 = 1e9;
 
 /// Dorofeeva, El-Fakih and Yevtushenko (2005): separates only the pairs that the suite does not
 /// separate yet, each by a word that adds little.
@@ -46,17 +51,25 @@ pub fn spyh(problem: &Problem) -> Result<TestTree, GenerateError> {
     each_transition(problem, &repertoire, Grower::verify)
 }
 
+/// How one transition is tested.
+type Test<'a> = fn(&mut Grower<'a>, StateId, InputId) -> Result<(), Cancelled>;
+
 fn each_transition<'a>(
     problem: &'a Problem,
     repertoire: &'a Repertoire,
-    test: fn(&mut Grower<'a>, StateId, InputId) -> Result<(), Cancelled>,
+    test: Test<'a>,
 ) -> Result<TestTree, GenerateError> {
-    let machine = &problem.machine;
-    let mut grower = Grower::new(problem, repertoire, Style::CLASSIC, 0);
+    repertoire.check_room(problem)?;
+    let allowance = (COMPARING * repertoire.size(problem)).max(LEAST_COMPARING) as u64;
+    Ok(grow(Grower::new(problem, repertoire, Style { allowance, ..Style::CLASSIC }, 0), test)?)
+}
+
+fn grow<'a>(mut grower: Grower<'a>, test: Test<'a>) -> Result<TestTree, Cancelled> {
+    let Problem { machine, monitor, .. } = grower.problem;
     let cover = grower.add_cover();
     grower.found(&cover)?;
     for state in machine.states() {
-        problem.monitor.report(state.0.into(), machine.state_count() as u64)?;
+        monitor.report(state.0.into(), machine.state_count() as u64)?;
         observable(machine).try_for_each(|input| test(&mut grower, state, input))?;
     }
     Ok(grower.builder.into_tree())

@@ -7,16 +7,24 @@ use super::plan::{Knowledge, Plan, Side};
 use super::search::{Rival, Searcher, Terms};
 use crate::core::compatibility::Separations;
 use crate::core::generate::GenerateError;
-use crate::core::generate::error::too_many_pairs;
-use crate::core::generate::problem::{Problem, Separators};
+use crate::core::generate::problem::Problem;
+use crate::core::generate::separators::Separators;
 use crate::core::identifiers::{Identifiers, Prices, Word, rivals, separates_after};
 use crate::core::ids::StateId;
-use crate::core::limits::PAIRED_STATES;
+use crate::core::limits::GROWN_INPUTS;
 use crate::core::machine::Machine;
 use crate::core::monitor::Cancelled;
 
 /// Tries at one state's identifier, at most.
 const MOST_ROUNDS: usize = 60;
+/// Up to so many states, a table of all pairs is the fastest to look in.
+const MOST_TABULATED: usize = 500;
+/// The steps that it may take to run every state's identifier from every other state, for each word
+/// of a typical one up to so many. The more words there are, the more comparing can save.
+const MOST_COMPARING: usize = 100_000_000;
+const MOST_WORDS: usize = 8;
+/// How many states that is estimated from.
+const SAMPLE: usize = 16;
 
 pub struct Repertoire {
     pub harmonised: Identifiers,
@@ -26,7 +34,10 @@ pub struct Repertoire {
     /// For each state, whether its identifier leaves a test where nothing else can be reached.
     pub is_fatal: Vec<bool>,
     /// Without these, no pair is looked at: every place gets its harmonised identifier.
-    pub separations: Option<Separations>,
+    pub separators: Option<Separators>,
+    /// Whether there is time to compare places with all their rivals. If not, that is done only for
+    /// the states that have a tailored identifier.
+    pub compares_all: bool,
 }
 
 impl Repertoire {
@@ -49,22 +60,57 @@ impl Repertoire {
             harmonised,
             tailored,
             prices: problem.prices(),
-            separations: None,
+            separators: None,
+            compares_all: false,
         })
     }
 
     /// `budget` gives the work to spend, from the rough size of an HSI suite.
     pub fn tailored(problem: &Problem, budget: impl Fn(f32) -> f32) -> Result<Self, GenerateError> {
         let separators = problem.separators()?;
-        PAIRED_STATES.check(problem.machine.state_count() as u64).map_err(too_many_pairs)?;
         let mut repertoire = Self::new(problem, &separators)?;
-        let separations = match separators {
-            Separators::Pairs(separations) => separations,
-            Separators::Tree(_) => Separations::new(&problem.machine, problem.monitor)?,
+        let states = problem.machine.state_count();
+        let separators = match separators {
+            Separators::Tree(..) if states <= MOST_TABULATED => {
+                Separators::Pairs(Separations::new(&problem.machine, problem.monitor)?)
+            }
+            other => other,
         };
+        repertoire.compares_all = repertoire.can_compare_all(&problem.machine);
         let size = repertoire.size(problem);
-        repertoire.tailor(problem, &separations, budget(size))?;
-        Ok(Self { separations: Some(separations), ..repertoire })
+        repertoire.tailor(problem, &separators, budget(size))?;
+        Ok(Self { separators: Some(separators), ..repertoire })
+    }
+
+    /// Each word is run until the two states part or meet.
+    fn can_compare_all(&self, machine: &Machine) -> bool {
+        let words = self.harmonised.iter().map(Vec::len).sum::<usize>() / machine.state_count();
+        let most = MOST_COMPARING * words.clamp(1, MOST_WORDS);
+        let stride = machine.state_count().div_ceil(SAMPLE);
+        let mut steps = 0;
+        for (state, words) in machine.states().zip(&self.harmonised).step_by(stride) {
+            for (word, rival) in itertools::iproduct!(words, machine.states()) {
+                let both = machine.steps(state, word).zip(machine.steps(rival, word));
+                steps +=
+                    stride * (1 + both.take_while(|(a, b)| a.output == b.output && a != b).count());
+                if steps > most {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    /// Fails if the suite would take too much memory to grow.
+    pub fn check_room(&self, problem: &Problem) -> Result<(), GenerateError> {
+        let states = self.tailored.iter().zip(&self.harmonised).zip(&self.prices.uses);
+        let inputs = states.map(|((tailored, harmonised), uses)| {
+            let words = tailored.as_ref().unwrap_or(harmonised);
+            uses * words.iter().map(Vec::len).sum::<usize>() as f32
+        });
+        GROWN_INPUTS
+            .check((inputs.sum::<f32>() * problem.fan_out()) as u64)
+            .map_err(|limit| GenerateError::TooLarge(limit, "HSI takes much less memory"))
     }
 
     /// The rough cost of an HSI suite.
@@ -76,7 +122,7 @@ impl Repertoire {
     fn tailor(
         &mut self,
         problem: &Problem,
-        separations: &Separations,
+        separators: &Separators,
         budget: f32,
     ) -> Result<(), Cancelled> {
         let machine = &problem.machine;
@@ -88,11 +134,12 @@ impl Repertoire {
         let stakes = machine.states().map(|state| (stake(state), state)).filter(|s| s.0 > 0.0);
         let stakes = stakes.sorted_by(|a, b| b.0.total_cmp(&a.0)).collect_vec();
         let mut left: f32 = stakes.iter().map(|stake| stake.0).sum();
-        let mut searcher = Searcher::new(machine, separations);
+        let mut searcher = Searcher::new(machine, separators);
         let mut rng = Rng::with_seed(problem.options.seed);
         for (stake, state) in stakes {
             let share = (budget - searcher.work as f32) * stake / left.max(stake);
-            if share <= 0.0 {
+            let one_step = (machine.state_count() * machine.column_count()) as f32;
+            if share <= if self.compares_all { 0.0 } else { one_step } {
                 break;
             }
             left -= stake;

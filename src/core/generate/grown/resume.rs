@@ -10,6 +10,7 @@ use crate::core::conformance::observable;
 use crate::core::generate::problem::Problem;
 use crate::core::generate::{GenerateError, Options};
 use crate::core::ids::NodeId;
+use crate::core::limits::PAIRED_STATES;
 use crate::core::machine::{Machine, Predecessors};
 use crate::core::monitor::{Cancelled, Monitor};
 use crate::core::prover::Place;
@@ -26,7 +27,13 @@ pub fn resume(
     monitor: &Monitor,
 ) -> Result<TestTree, GenerateError> {
     let problem = &Problem::new(machine, options, monitor)?;
+    // What the suite lacks can be found only by comparing its places with all their rivals.
+    PAIRED_STATES
+        .check(problem.machine.state_count() as u64)
+        .map_err(|limit| GenerateError::TooLarge(limit, "generate a complete suite instead"))?;
     let repertoire = Repertoire::tailored(problem, |size| TAILORING * size)?;
+    let repertoire = Repertoire { compares_all: true, ..repertoire };
+    repertoire.check_room(problem)?;
     let predecessors = Predecessors::new(&problem.machine);
     let width = (problem.extra == 0).then_some(WIDTH);
     let style = Style { transfers: Some(&predecessors), width, ..Style::CLASSIC };

@@ -7,8 +7,8 @@ use fastrand::Rng;
 use rustc_hash::{FxHashSet, FxHasher};
 
 use super::plan::{Knowledge, Side};
-use crate::core::compatibility::Separations;
 use crate::core::conformance::observable;
+use crate::core::generate::separators::Separators;
 use crate::core::identifiers::Word;
 use crate::core::ids::{InputId, StateId};
 use crate::core::machine::Machine;
@@ -65,7 +65,7 @@ struct Tally {
 
 pub struct Searcher<'a> {
     pub machine: &'a Machine,
-    separations: &'a Separations,
+    separators: &'a Separators,
     /// Rivals stepped so far.
     pub work: u64,
     items: Vec<Item>,
@@ -75,9 +75,9 @@ pub struct Searcher<'a> {
 }
 
 impl<'a> Searcher<'a> {
-    pub fn new(machine: &'a Machine, separations: &'a Separations) -> Self {
+    pub fn new(machine: &'a Machine, separators: &'a Separators) -> Self {
         let (items, rivals, candidates, seen) = Default::default();
-        Self { machine, separations, work: 0, items, rivals, candidates, seen }
+        Self { machine, separators, work: 0, items, rivals, candidates, seen }
     }
 
     /// A word that separates `own` from at least one of `rivals`.
@@ -119,7 +119,7 @@ impl<'a> Searcher<'a> {
         }
         match best.1 {
             Some((parent, input)) => self.spell(parent, input),
-            None => self.separations.steps(self.machine, own.state, rivals[0].side.state).collect(),
+            None => self.separators.sequence(self.machine, own.state, rivals[0].side.state),
         }
     }
 
@@ -150,7 +150,7 @@ impl<'a> Searcher<'a> {
                     tally.surcharge += terms.share * rival.side.after(known, input, other).due();
                 } else {
                     let pair = step.target().zip(other.target());
-                    match pair.and_then(|(a, b)| self.separations.length(a, b)) {
+                    match pair.and_then(|(a, b)| self.separators.length(a, b)) {
                         Some(length) => {
                             alive += rival.weight;
                             promised += rival.weight * promise(length);

@@ -10,8 +10,9 @@ use crate::core::completeness;
 use crate::core::diagram::{Diagram, Undefined};
 use crate::core::identifiers::CharacterisingSet;
 use crate::core::ids::StateId;
-use crate::core::samples::{RandomModel, chain, four, mealy, suite};
+use crate::core::samples::{RandomModel, chain, counter, four, mealy, suite};
 use crate::core::splitting_tree::SplittingTree;
+use crate::core::state_cover::StateCover;
 
 fn with_bound(bound: Bound) -> Options {
     Options { bound, ..Options::default() }
@@ -86,7 +87,8 @@ fn stopping_compact_keeps_a_complete_suite() {
 #[test]
 fn w_is_the_product_of_its_definition() {
     let machine = Machine::compile(&four()).unwrap();
-    let set = CharacterisingSet::new(&machine, &SplittingTree::new(&machine), &Monitor::default());
+    let (tree, cover) = (SplittingTree::new(&machine), StateCover::new(&machine));
+    let set = CharacterisingSet::new(&machine, &tree, &cover, &Monitor::default());
     let words = set.unwrap().words.iter().map(|word| machine.spell(word).join("")).collect_vec();
     let middles = ["", "a", "b", "aa", "ab", "ba", "bb"];
     let product = itertools::iproduct!(["", "a", "b", "ab"], middles, &words);
@@ -133,6 +135,50 @@ fn the_bound_counts_the_states_as_drawn() {
     assert_eq!(generated.complete_up_to, Some(2));
     assert_eq!(generated.tree.to_tests(&Machine::compile(&diagram).unwrap()), suite("aa"));
     assert_eq!(generated.notes[0], "No test can reach x.");
+}
+
+#[test]
+fn methods_that_look_at_pairs_take_more_states_than_a_table_of_pairs_would() {
+    let diagram = RandomModel::mealy(12_000, 3, 30).draw(&mut fastrand::Rng::with_seed(1));
+    let [hsi, h, spyh, compact] =
+        [Method::Hsi, Method::H, Method::Spyh, Method::Compact].map(|it| cost(&diagram, it));
+    assert!(compact < spyh && spyh < h && h <= hsi, "{compact} {spyh} {h} {hsi}");
+}
+
+/// Only one input leads on from each state, and any other goes back to the start.
+fn lock(states: u32) -> Diagram {
+    let (mut diagram, mut rng) = (chain(states), fastrand::Rng::with_seed(2));
+    for pair in diagram.transitions.chunks_mut(2).filter(|_| rng.bool()) {
+        (pair[0].input, pair[1].input) = ("b".into(), "a".into());
+    }
+    diagram
+}
+
+#[test]
+fn compact_is_no_dearer_than_any_other_complete_method() {
+    let options = Options { effort: 0.05, ..with_bound(Bound::ExtraStates(1)) };
+    for diagram in [chain(40), lock(30), counter(20)] {
+        let machine = Machine::compile(&diagram).unwrap();
+        let cost = |method| Some(run(&diagram, method, &options).ok()?.tree.cost(&machine));
+        let costs = Method::ALL.into_iter().filter(|method| method.is_complete()).filter_map(cost);
+        assert_eq!(costs.min(), cost(Method::Compact));
+    }
+}
+
+#[test]
+fn identifiers_that_outgrow_any_suite_are_given_up() {
+    for method in [Method::Hsi, Method::Compact] {
+        let error = refusal(&lock(5000), method);
+        assert!(matches!(error, GenerateError::TooLarge(..)), "{error}");
+    }
+    let error = refusal(&chain(20_000), Method::Wp);
+    assert!(matches!(error, GenerateError::BoundTooHigh { .. }), "{error}");
+}
+
+#[test]
+fn a_suite_too_large_to_grow_is_left_to_hsi() {
+    let error = run(&chain(200), Method::Spy, &with_bound(Bound::ExtraStates(10))).unwrap_err();
+    assert!(error.to_string().ends_with("HSI takes much less memory"), "{error}");
 }
 
 #[test]

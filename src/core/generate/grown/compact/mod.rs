@@ -18,7 +18,7 @@ use super::grower::{Grower, Style};
 use super::repertoire::Repertoire;
 use crate::core::generate::GenerateError;
 use crate::core::generate::problem::Problem;
-use crate::core::limits::PAIRED_STATES;
+use crate::core::generate::product::product;
 use crate::core::machine::Predecessors;
 use crate::core::monitor::Cancelled;
 use crate::core::test_tree::TestTree;
@@ -37,6 +37,8 @@ const SWEEPING: f32 = 0.3;
 const LEAST_ALLOWANCE: f32 = 1e8;
 /// Sweeps in a row that may find nothing better.
 const MOST_STALE_SWEEPS: u32 = 200;
+/// Up to this size of an HSI suite, at the usual effort, the classic methods compete too.
+const MOST_FOR_CLASSICS: f32 = 1e6;
 /// The most that one round may add to the cost at first.
 const HEAT: f32 = 7.0;
 
@@ -67,6 +69,9 @@ struct Compact<'a> {
 
 pub fn compact(problem: &Problem) -> Result<TestTree, GenerateError> {
     let compact = Compact::new(problem)?;
+    if compact.repertoire.check_room(problem).is_err() {
+        return product(problem, |state, _| &compact.repertoire.harmonised[state.index()]);
+    }
     // Without searches, the lanes would differ only in their order.
     let has_work = |lane| lane == 0 || compact.widest > 0;
     let mut best = cheapest_lane(|lane| has_work(lane).then(|| compact.sweeps(lane).ok())?)
@@ -81,7 +86,8 @@ pub fn compact(problem: &Problem) -> Result<TestTree, GenerateError> {
         }
         best = cheapest_lane(|lane| Some(compact.improve(&best, meeting, lane))).unwrap_or(best);
     }
-    Ok(tighten::tighten(problem, best.tree))
+    let suites = [tighten::tighten(problem, best.tree)].into_iter().chain(compact.classics());
+    Ok(suites.min_by_key(|tree| tree.cost(&problem.machine)).unwrap_or_default())
 }
 
 fn cheapest_lane(search: impl Fn(u64) -> Option<Found> + Send + Sync) -> Option<Found> {
@@ -93,12 +99,9 @@ impl<'a> Compact<'a> {
     fn new(problem: &'a Problem) -> Result<Self, GenerateError> {
         let (machine, effort) = (&problem.machine, problem.options.effort);
         let states = machine.state_count() as f32;
-        let repertoire = match PAIRED_STATES.check(machine.state_count() as u64) {
-            Ok(()) => Repertoire::tailored(problem, |size| {
-                (1000.0 * size).min((60.0 * size).clamp(5e7, 6e8)) * effort
-            })?,
-            Err(_) => Repertoire::harmonised(problem)?,
-        };
+        let repertoire = Repertoire::tailored(problem, |size| {
+            (1000.0 * size).min((60.0 * size).clamp(5e7, 6e8)) * effort
+        })?;
         // Small suites soon stop improving, and large models are expected to take longer.
         let patience = (states / 150.0).clamp(1.0, 6.0) * if problem.extra > 0 { 2.0 } else { 1.0 };
         let size = repertoire.size(problem);
@@ -110,7 +113,7 @@ impl<'a> Compact<'a> {
             repertoire.harmonised.iter().filter_map(|words| words.iter().map(Vec::len).max());
         let depth = (longest.sum::<usize>() as f32 / states / 2.0 - 4.0).max(1.0);
         let narrowest = places * (states + 8.0) * machine.column_count() as f32 * depth;
-        let widest = repertoire.separations.as_ref().map_or(0.0, |_| most_work / narrowest);
+        let widest = if repertoire.compares_all { most_work / narrowest } else { 0.0 };
         let predecessors = Predecessors::new(machine);
         Ok(Self { problem, repertoire, predecessors, budget, most_work, widest: widest as usize })
     }
@@ -168,6 +171,15 @@ impl<'a> Compact<'a> {
         let work =
             grower.work() + 3 * builder.prover.work() + 40 * builder.tree().node_count() as u64;
         Ok((Found { cost: builder.cost(), tree: grower.builder.into_tree() }, work + 1000))
+    }
+
+    /// The suites of H, SPY and SPYH, whose plain order of transitions sometimes wins on a chain.
+    fn classics(&self) -> Vec<TestTree> {
+        let Problem { options, monitor, .. } = self.problem;
+        let is_small = self.repertoire.size(self.problem) <= MOST_FOR_CLASSICS * options.effort;
+        let methods = [super::h, super::spy, super::spyh].into_par_iter();
+        let methods = methods.filter(|_| is_small && !monitor.is_cancelled());
+        methods.filter_map(|method| method(self.problem).ok()).collect()
     }
 
     fn improving_budget(&self) -> f32 {

@@ -1,7 +1,5 @@
 //! One greedy pass that verifies every transition, always the one nearest to the end of a test.
 
-use std::collections::VecDeque;
-
 use fixedbitset::FixedBitSet;
 
 use crate::core::conformance::observable;
@@ -25,7 +23,8 @@ pub fn sweep(grower: &mut Grower) -> Result<(), Cancelled> {
         inputs.sort_by_key(|&input| !machine.step(state, input).target().is_none_or(is_fatal));
         open.push(inputs);
     }
-    let mut sweep = Sweep { open, seen: FixedBitSet::with_capacity(machine.state_count()) };
+    let mut sweep =
+        Sweep { open, queue: Vec::new(), seen: FixedBitSet::with_capacity(machine.state_count()) };
     for state in machine.states() {
         problem.monitor.check()?;
         loop {
@@ -39,6 +38,8 @@ pub fn sweep(grower: &mut Grower) -> Result<(), Cancelled> {
 
 struct Sweep {
     open: Vec<Vec<InputId>>,
+    /// The states that the last search met, each with its distance; and the same as a set.
+    queue: Vec<(StateId, u32)>,
     seen: FixedBitSet,
 }
 
@@ -68,22 +69,23 @@ impl Sweep {
     fn nearest(&mut self, grower: &Grower, place: Place) -> Option<(StateId, InputId)> {
         let (builder, machine) = (&grower.builder, &grower.problem.machine);
         let start = builder.prover.state(place);
-        let mut queue = VecDeque::from([(start, 0)]);
-        self.seen.clear();
+        // Only the last search's states are cleared, as there may be very many others.
+        self.queue.drain(..).for_each(|(state, _)| self.seen.remove(state.index()));
+        self.queue.push((start, 0));
         self.seen.insert(start.index());
-        let mut scanned = 0;
-        while let Some((state, distance)) =
-            queue.pop_front().filter(|_| scanned < most_scanned(machine))
-        {
-            let is_near = distance < builder.restart_fee(builder.basis(state));
-            if let Some(input) = self.next_input(grower, state).filter(|_| is_near) {
+        let (mut next, mut scanned, most) = (0, 0, most_scanned(machine));
+        while let Some(&(state, distance)) = self.queue.get(next).filter(|_| scanned < most) {
+            next += 1;
+            if distance >= builder.restart_fee(builder.basis(state)) {
+                continue;
+            } else if let Some(input) = self.next_input(grower, state) {
                 return Some((state, input));
             }
-            for (input, target) in machine.successors(state).filter(|_| is_near) {
+            // With nothing left to verify here, every transition may be taken.
+            for (_, target) in machine.successors(state) {
                 scanned += 1;
-                if !self.seen[target.index()] && builder.prover.is_verified(state, input) {
-                    self.seen.insert(target.index());
-                    queue.push_back((target, distance + 1));
+                if !self.seen.put(target.index()) {
+                    self.queue.push((target, distance + 1));
                 }
             }
         }
