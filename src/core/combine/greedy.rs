@@ -9,8 +9,10 @@ use itertools::Itertools;
 use super::array::Array;
 use super::oracle::Oracle;
 use super::tuples::Tuples;
-use super::{Level, Row, constructions};
-use crate::core::monitor::Cancelled;
+use super::{CombineError, Level, Row, constructions};
+
+/// With more, a construction that covers them all is taken without a greedy array to compare.
+const MANY_TUPLES: usize = 1_000_000;
 
 /// The smallest full array that starts from nothing, or from the allowed rows of a construction.
 pub fn smallest_start<'a>(
@@ -19,8 +21,8 @@ pub fn smallest_start<'a>(
     fixed: &'a [&'a [(usize, Level)]],
     oracle: &mut Oracle,
     rng: &mut Rng,
-) -> Result<Array<'a>, Cancelled> {
-    let mut build = |given: Vec<Row>, rng: &mut Rng| {
+) -> Result<Array<'a>, CombineError> {
+    let start = |given: Vec<Row>, oracle: &mut Oracle, rng: &mut Rng| {
         let mut array = Array::new(tuples, needed, fixed);
         for cells in fixed {
             add_row(&mut array, cells, oracle, rng)?;
@@ -30,11 +32,25 @@ pub fn smallest_start<'a>(
                 array.push(row);
             }
         }
+        Ok::<_, CombineError>(array)
+    };
+    if tuples.count() > MANY_TUPLES && tuples.sizes.iter().all_equal() {
+        // About what the greedy way would need.
+        let rows = tuples.span(&tuples.sets[0]).len() * tuples.sets.len().max(4).ilog2() as usize;
+        for given in constructions::below(rows, tuples, rng) {
+            let array = start(given, oracle, rng)?;
+            if array.missing.is_empty() {
+                return Ok(array);
+            }
+        }
+    }
+    let mut build = |given: Vec<Row>, rng: &mut Rng| {
+        let mut array = start(given, oracle, rng)?;
         while let Some(&tuple) = rng.choice(&array.missing) {
             oracle.monitor().check()?;
             add_row(&mut array, &tuples.cells(tuple as usize), oracle, rng)?;
         }
-        Ok(array)
+        Ok::<_, CombineError>(array)
     };
     let mut best = build(Vec::new(), rng)?;
     if best.rows.len() > best.least_rows {
@@ -54,7 +70,7 @@ fn add_row(
     cells: &[(usize, Level)],
     oracle: &mut Oracle,
     rng: &mut Rng,
-) -> Result<(), Cancelled> {
+) -> Result<(), CombineError> {
     let tuples = array.tuples;
     // Always an allowed row that holds the cells chosen so far.
     let mut row = oracle.complete(cells)?.expect("the cells are possible");
@@ -81,7 +97,12 @@ fn add_row(
             if oracle.allows_change(&mut row, column, level) {
                 row[column] = level;
                 break;
-            } else if let Some(other) = oracle.complete(&chosen)? {
+            }
+            let cell =
+                |at: usize| is_chosen[at].then(|| if at == column { level } else { row[at] });
+            if !oracle.rules_out(column, cell)
+                && let Some(other) = oracle.complete(&chosen)?
+            {
                 row = other;
                 break;
             }

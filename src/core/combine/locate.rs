@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::oracle::Oracle;
-use super::{Combination, Level, Model, Row};
-use crate::core::monitor::{Cancelled, Monitor};
+use super::{Combination, CombineError, Level, Model, Row};
+use crate::core::monitor::Monitor;
 
 /// How many other values of a parameter must all fail for it to be cleared.
 const MOST_ALTERNATIVES: usize = 6;
@@ -38,7 +38,7 @@ pub fn locate(
     results: &[(Row, bool)],
     monitor: &Monitor,
     run: impl FnMut(&Row) -> Option<bool>,
-) -> Result<(Vec<Cause>, usize), Cancelled> {
+) -> Result<(Vec<Cause>, usize), CombineError> {
     let fails: BTreeMap<_, _> =
         results.iter().map(|(row, it)| (cells(row, columns), *it)).collect();
     let known = fails.len();
@@ -76,7 +76,7 @@ impl<F: FnMut(&Row) -> Option<bool>> Trials<'_, F> {
         self.fails.iter().any(|(row, fails)| !fails && holds(row, combination))
     }
 
-    fn narrow(&mut self, failing: &Row) -> Result<Combination, Cancelled> {
+    fn narrow(&mut self, failing: &Row) -> Result<Combination, CombineError> {
         let mut kept = cells(failing, self.columns);
         for &column in self.columns {
             if kept.contains(&(column, failing[column])) {
@@ -93,7 +93,7 @@ impl<F: FnMut(&Row) -> Option<bool>> Trials<'_, F> {
         column: usize,
         kept: &Combination,
         failing: &Row,
-    ) -> Result<Option<Combination>, Cancelled> {
+    ) -> Result<Option<Combination>, CombineError> {
         let mut rest = kept.iter().copied().filter(|cell| cell.0 != column).collect_vec();
         if self.has_passed(&rest) {
             return Ok(None);

@@ -30,7 +30,7 @@ use self::array::Array;
 use self::oracle::Oracle;
 use self::tuples::Tuples;
 use super::Symbol;
-use super::limits::LimitExceeded;
+use super::limits::{CONFLICTS, LimitExceeded};
 use super::monitor::{Cancelled, Monitor};
 
 /// An index into the values of one parameter.
@@ -117,6 +117,8 @@ pub struct Combined {
 pub enum CombineError {
     #[error("the constraints contradict each other: no row obeys them all")]
     Contradiction,
+    #[error("the constraints may contradict each other: they are {}", LimitExceeded(CONFLICTS))]
+    TooHard,
     #[error("the work is {0}; lower the order")]
     TooLarge(#[from] LimitExceeded),
     #[error(transparent)]

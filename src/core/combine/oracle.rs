@@ -5,8 +5,9 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use super::tuples::Tuples;
-use super::{Combination, Formula, Level, Row};
-use crate::core::monitor::{Cancelled, Monitor};
+use super::{Combination, CombineError, Formula, Level, Row};
+use crate::core::limits::CONFLICTS;
+use crate::core::monitor::Monitor;
 use crate::core::sat::{Lit, Sat};
 
 pub struct Oracle {
@@ -17,6 +18,8 @@ pub struct Oracle {
     /// For each column that a rule mentions, that it takes each level.
     literals: Vec<Vec<Lit>>,
     sat: Sat,
+    /// The solver's last row, which is often allowed with other cells too.
+    last: Option<Row>,
 }
 
 impl Oracle {
@@ -26,7 +29,8 @@ impl Oracle {
             rule.columns().into_iter().unique().for_each(|column| rules_of[column].push(index));
         }
         let sat = Sat::new(monitor);
-        let mut oracle = Self { sizes, rules: Vec::new(), rules_of, literals: Vec::new(), sat };
+        let mut oracle =
+            Self { sizes, rules: Vec::new(), rules_of, literals: Vec::new(), sat, last: None };
         for column in 0..oracle.sizes.len() {
             let levels = match oracle.rules_of[column].is_empty() {
                 true => Vec::new(),
@@ -105,10 +109,28 @@ impl Oracle {
         self.literals[column].get(level as usize).copied()
     }
 
-    /// An allowed row that holds `cells`.
-    pub fn complete(&mut self, cells: &[(usize, Level)]) -> Result<Option<Row>, Cancelled> {
+    /// Whether a rule on `column` is broken by the cells that are known, whatever the others.
+    pub fn rules_out(&self, column: usize, cell: impl Fn(usize) -> Option<Level>) -> bool {
+        self.rules_of[column].iter().any(|&rule| self.rules[rule].decide(&cell) == Some(false))
+    }
+
+    /// An allowed row that holds `cells`. The solver gets only what evaluating leaves open.
+    pub fn complete(&mut self, cells: &[(usize, Level)]) -> Result<Option<Row>, CombineError> {
+        if let Some(mut row) = self.last.clone() {
+            cells.iter().for_each(|&(column, level)| row[column] = level);
+            let mut rules = cells.iter().flat_map(|cell| &self.rules_of[cell.0]);
+            if rules.all(|&rule| self.rules[rule].holds(&row)) {
+                return Ok(Some(row));
+            }
+        }
+        self.solve(cells)
+    }
+
+    fn solve(&mut self, cells: &[(usize, Level)]) -> Result<Option<Row>, CombineError> {
         let assumed = cells.iter().filter_map(|&cell| self.literal(cell)).collect_vec();
-        if !self.sat.solve(&assumed, u64::MAX).ok_or(Cancelled)? {
+        let is_solved = self.sat.solve(&assumed, CONFLICTS.most);
+        self.monitor().check()?;
+        if !is_solved.ok_or(CombineError::TooHard)? {
             return Ok(None);
         }
         let level = |levels: &Vec<Lit>| {
@@ -116,6 +138,7 @@ impl Oracle {
         };
         let mut row = self.literals.iter().map(level).collect_vec();
         cells.iter().for_each(|&(column, level)| row[column] = level);
+        self.last = Some(row.clone());
         Ok(Some(row))
     }
 
@@ -124,12 +147,12 @@ impl Oracle {
         &mut self,
         cells: &[(usize, Level)],
         wishes: impl IntoIterator<Item = (usize, Level)>,
-    ) -> Result<Option<Row>, Cancelled> {
+    ) -> Result<Option<Row>, CombineError> {
         let is_open = |wish: &(usize, Level)| cells.iter().all(|cell| cell.0 != wish.0);
         let mut all: Combination =
             cells.iter().copied().chain(wishes.into_iter().filter(is_open)).collect();
         loop {
-            if let Some(row) = self.complete(&all)? {
+            if let Some(row) = self.solve(&all)? {
                 return Ok(Some(row));
             }
             let is_blamed =
@@ -147,16 +170,21 @@ impl Oracle {
         tuples: &Tuples,
         among: &FixedBitSet,
         rng: &mut Rng,
-    ) -> Result<FixedBitSet, Cancelled> {
+    ) -> Result<FixedBitSet, CombineError> {
         if self.rules.is_empty() {
             return Ok(among.clone());
         }
         let mut possible = FixedBitSet::with_capacity(tuples.count());
         for tuple in among.ones() {
+            self.monitor().check()?;
             if possible.contains(tuple) {
                 continue;
             }
             let cells = tuples.cells(tuple);
+            let cell = |column| cells.iter().find(|cell| cell.0 == column).map(|cell| cell.1);
+            if cells.iter().any(|&(column, _)| self.rules_out(column, cell)) {
+                continue;
+            }
             let Some(mut row) = self.complete(&cells)? else { continue };
             for column in (0..row.len()).filter(|&at| cells.iter().all(|cell| cell.0 != at)) {
                 let level = rng.u32(..self.sizes[column]);

@@ -7,8 +7,7 @@ use itertools::Itertools;
 
 use super::array::Array;
 use super::oracle::Oracle;
-use super::{Level, Row};
-use crate::core::monitor::Cancelled;
+use super::{CombineError, Level, Row};
 
 /// The usual work, in tuples looked at.
 const WORK: f32 = 2e8;
@@ -36,7 +35,7 @@ pub fn shrink<'a>(
     oracle: &mut Oracle,
     effort: f32,
     rng: &mut Rng,
-) -> Result<Array<'a>, Cancelled> {
+) -> Result<Array<'a>, CombineError> {
     let tuples = array.tuples;
     let budget = (WORK * effort) as u64;
     let patience = (PATIENCE * effort * tuples.count() as f32) as u64;
@@ -80,7 +79,7 @@ impl Search<'_, '_> {
     }
 
     /// Covers one missing tuple, by the best change of a single cell where there is one.
-    fn cover_one(&mut self) -> Result<(), Cancelled> {
+    fn cover_one(&mut self) -> Result<(), CombineError> {
         self.step += 1;
         let tuples = self.array.tuples;
         let tuple = self.array.missing[self.rng.usize(..self.array.missing.len())] as usize;
@@ -132,7 +131,7 @@ impl Search<'_, '_> {
     }
 
     /// Puts `cells` into some row, and mends what that breaks.
-    fn force(&mut self, cells: &[(usize, Level)]) -> Result<(), Cancelled> {
+    fn force(&mut self, cells: &[(usize, Level)]) -> Result<(), CombineError> {
         let row = self.rng.usize(..self.array.rows.len());
         let (old, fixed): (Row, _) = (self.array.rows[row].clone(), self.array.fixed_cells(row));
         if cells.iter().any(|&(at, level)| old[at] != level && self.array.is_fixed(row, at)) {

@@ -9,6 +9,8 @@ use crate::core::monitor::Monitor;
 
 /// The sub-models' rows decide how many the outer model needs, so several choices are tried.
 const ATTEMPTS: u64 = 12;
+/// No more are tried once their rows have had so many cells.
+const MOST_CELLS: usize = 200_000;
 
 /// One parameter of the outer model: some columns, and the rows that give them their levels.
 struct Bundle {
@@ -21,12 +23,18 @@ pub fn combine(
     request: &Request,
     monitor: &Monitor,
 ) -> Result<Combined, CombineError> {
-    let attempts = (0..ATTEMPTS).map(|attempt| {
+    let (mut attempts, mut cells) = (Vec::new(), 0);
+    for attempt in 0..ATTEMPTS {
         let seed = request.seed.wrapping_mul(ATTEMPTS).wrapping_add(attempt);
         let effort = request.effort / ATTEMPTS as f32;
-        outer_rows(model, &Request { seed, effort, ..request.clone() }, monitor)
-    });
-    let rows = attempts.process_results(|all| all.min_by_key(Vec::len))?.unwrap_or_default();
+        let rows = outer_rows(model, &Request { seed, effort, ..request.clone() }, monitor)?;
+        cells += rows.len() * model.parameters.len();
+        attempts.push(rows);
+        if cells > MOST_CELLS {
+            break;
+        }
+    }
+    let rows = attempts.into_iter().min_by_key(Vec::len).unwrap_or_default();
 
     // A constraint across sub-models may keep the chosen rows from a combination that is allowed.
     let within_orders = |set: &Vec<usize>| {

@@ -103,6 +103,22 @@ fn rows_agree_with_enumerating_every_row() {
 }
 
 #[test]
+fn a_large_construction_covers_every_pair() {
+    let rows = combine(&model(&[2; 750], ""), &quick(2)).rows;
+    assert_eq!(rows.len(), 13);
+    for [a, b] in (0..750).array_combinations() {
+        assert_eq!(rows.iter().fold(0, |seen, row| seen | 1 << (2 * row[a] + row[b])), 0b1111);
+    }
+}
+
+#[test]
+fn constraints_that_would_take_hours_are_refused() {
+    let differ = (0..14).array_combinations().map(|[a, b]| format!("[p{a}] <> [p{b}];"));
+    let model = model(&[13; 14], &differ.collect::<String>());
+    assert_eq!(model.combine(&quick(2), &Monitor::default()), Err(CombineError::TooHard));
+}
+
+#[test]
 fn sizes_meet_their_targets() {
     type Powers = &'static [(usize, usize)];
     let targets: [(Powers, usize, usize); 9] = [

@@ -14,7 +14,7 @@ use crate::core::document::Test;
 use crate::core::layers::LayerError;
 use crate::core::limits::{self, LimitExceeded};
 use crate::core::machine::Machine;
-use crate::core::monitor::{Cancelled, Monitor};
+use crate::core::monitor::Monitor;
 use crate::core::words::{counted, listed};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -132,7 +132,7 @@ impl Concrete {
         outcomes: impl Iterator<Item = Option<bool>>,
         monitor: &Monitor,
         mut run: impl FnMut(&ConcreteTest) -> Option<bool>,
-    ) -> Result<(Vec<Finding>, usize), Cancelled> {
+    ) -> Result<(Vec<Finding>, usize), CombineError> {
         let known = self.tests.iter().zip(outcomes).filter_map(|(it, fails)| Some((it, fails?)));
         let (mut findings, mut runs) = (Vec::<Finding>::new(), 0);
         for (source, results) in &known.chunk_by(|(test, _)| test.source) {
