@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{FileAction, SessionAction};
+use super::SessionAction;
 use crate::app::action::{Action, Shell};
 use crate::app::command::{Command, ResultFormat};
 use crate::app::dialogs::{Chooser, Offer, Question};
@@ -11,16 +11,14 @@ use crate::app::jobs::Same;
 use crate::app::session::{Pane, Suite};
 use crate::app::theme::Tone;
 use crate::app::workspace::{Tab, Workspace};
-use crate::core::document::{Bound, Session};
+use crate::core::document::Session;
 use crate::core::edit::{Edit, SessionEdit};
-use crate::core::execution::{Options, Settings, Target};
+use crate::core::execution::{Settings, Target};
 use crate::core::monitor::Monitor;
-use crate::execute::{self, describe_target, join_command};
+use crate::execute::{self, describe_target};
 use crate::formats::report::Report;
 use crate::formats::runnable::{self, Exported, Framework};
 use crate::formats::{self, results};
-
-const JUNIT_FILE: &str = "results.xml";
 
 impl Workspace {
     pub(super) fn run_execution(&mut self, command: Command, shell: &mut Shell) {
@@ -119,29 +117,6 @@ impl Workspace {
                 }
             }
         });
-    }
-
-    fn copy_command_line(&self, shell: &mut Shell) {
-        let Some(session) = self.session() else { return };
-        let Some(target) = &session.execution.target else { return };
-        let Some(file) = self.file.as_ref().filter(|_| !self.has_unsaved_work()) else {
-            let text = "The command reads the model and the tests from the document’s file.";
-            let save = FileAction::Save(vec![Command::CopyCommandLine.into()]);
-            let question = Question::new(Tone::Accent, "Save the document first?", text);
-            return shell.emit(question.answer("Save", vec![save.into()]));
-        };
-        let folder = match target.located(&self.folder()) {
-            Target::Program { folder, .. } => folder,
-            Target::Address(_) => self.folder(),
-        };
-        let document = file.path().strip_prefix(&folder).unwrap_or(file.path());
-        let line = join_command(&execute_arguments(document, session, target));
-        shell.ctx.copy_text(line.clone());
-        let advice = format!(
-            "Run it in {}. It exits with 0 only if every test passes, and writes the results for a build server to {JUNIT_FILE}.",
-            folder.display()
-        );
-        shell.emit(Question::new(Tone::Good, "The command line is copied", advice).code(line));
     }
 
     fn export_results(&self, format: ResultFormat, shell: &mut Shell) {
@@ -246,36 +221,3 @@ impl Workspace {
     }
 }
 
-/// The words of the `mealybug execute` that does what Execute does for `session`.
-fn execute_arguments(document: &Path, session: &Session, target: &Target) -> Vec<String> {
-    let (options, usual) = (session.execution.options, Options::default());
-    let seconds = options.timeout().as_secs_f64();
-    let flags = [
-        (true, format!("--session={}", session.name)),
-        (true, format!("--junit={JUNIT_FILE}")),
-        (options.timeout_ms != usual.timeout_ms, format!("--timeout={seconds}")),
-        (options.instances != usual.instances, format!("--jobs={}", options.instances)),
-        (options.repeats != usual.repeats, format!("--repeat={}", options.repeats)),
-        (options.restart, "--restart".to_owned()),
-        (options.stop_at_failure, "--stop-at-failure".to_owned()),
-        (!options.shrink, "--no-shrink".to_owned()),
-        (!options.further_tests, "--no-further-tests".to_owned()),
-        match session.bound {
-            Bound::ExtraStates(extra) => (extra > 0, format!("--extra-states={extra}")),
-            Bound::MaxStates(most) => (true, format!("--max-states={most}")),
-        },
-    ];
-    // A name that starts with a hyphen must not pass for an option.
-    let here = if document.to_string_lossy().starts_with('-') { "." } else { "" };
-    let document = Path::new(here).join(document).display().to_string();
-    let mut words = vec!["mealybug".to_owned(), "execute".to_owned(), document];
-    words.extend(flags.into_iter().filter_map(|(is_needed, flag)| is_needed.then_some(flag)));
-    match target {
-        Target::Address(address) => words.push(format!("--connect={address}")),
-        Target::Program { command, .. } => {
-            words.push("--".to_owned());
-            words.extend_from_slice(command);
-        }
-    }
-    words
-}

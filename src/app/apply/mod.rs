@@ -1,6 +1,7 @@
 //! The one place where actions are carried out.
 
 mod arrange;
+mod command_line;
 mod concrete;
 mod documents;
 mod editing;

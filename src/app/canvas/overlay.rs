@@ -59,11 +59,15 @@ impl<'a> Overlay<'a> {
 
     /// Beside a line of a label, on the side asked for unless only the other is free.
     pub fn label_badge(&mut self, line: Rect, goes_left: bool, mark: &Mark) {
+        if !self.room.view.intersects(line) {
+            return;
+        }
         self.badge(&mark.badge, mark, |room, size| {
             let left = Align2::RIGHT_CENTER.anchor_size(line.left_center() - vec2(5.0, 0.0), size);
             let right = Align2::LEFT_CENTER.anchor_size(line.right_center() + vec2(5.0, 0.0), size);
             let places = if goes_left { [left, right] } else { [right, left] };
-            room.take_first_free(places).or_else(|| Some(room.take(places[0])))
+            let near = |room: &mut Room| room.take_near(places[0].center(), size, 1);
+ room.take_first_free(places).or_else(|| near(room)).or_else(|| Some(room.take(places[0])))
         });
     }
 
@@ -79,7 +83,7 @@ impl<'a> Overlay<'a> {
                 text.push_str(" · ");
             }
             text.push_str(&mark.badge);
-            let place = |room: &mut Room, size| room.take_near(at, size);
+            let place = |room: &mut Room, size| room.take_near(at, size, 3);
             if !((are_few || mark.badge.is_empty()) && self.badge(&text, mark, place)) {
                 self.badge(&mark.badge, mark, place);
             }
@@ -126,9 +130,10 @@ impl Room {
         places.into_iter().find(is_free).map(|place| self.take(place))
     }
 
-    fn take_near(&mut self, at: Pos2, size: Vec2) -> Option<Rect> {
+    /// A free place in view, at most `most_rows` of its own height above or below `at`.
+    fn take_near(&mut self, at: Pos2, size: Vec2, most_rows: usize) -> Option<Rect> {
         let centres = self.view.shrink2(size / 2.0 + Vec2::splat(2.0));
-        let rows = [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0];
+        let rows = (0..=most_rows).flat_map(|row| [row as f32, -(row as f32)]).skip(1);
         self.take_first_free(iproduct!(rows, [0.0, 0.5, -0.5]).map(|(row, column)| {
             let centre = at + vec2(column, row) * (size + vec2(12.0, 2.0));
             Rect::from_center_size(centre.min(centres.max).max(centres.min), size)
@@ -148,9 +153,9 @@ mod tests {
         let (view, at) = (Rect::from_min_size(Pos2::ZERO, vec2(400.0, 300.0)), pos2(20.0, 150.0));
         let mut room = Room { view, taken: vec![Rect::from_center_size(at, Vec2::splat(30.0))] };
         for _ in 0..4 {
-            assert!(view.contains_rect(room.take_near(at, vec2(150.0, 14.0)).unwrap()));
+            assert!(view.contains_rect(room.take_near(at, vec2(150.0, 14.0), 3).unwrap()));
         }
         assert!(room.taken.iter().array_combinations().all(|[a, b]| !a.intersects(*b)));
-        assert_eq!(room.take_near(at, vec2(500.0, 14.0)), None);
+        assert_eq!(room.take_near(at, vec2(500.0, 14.0), 3), None);
     }
 }

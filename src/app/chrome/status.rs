@@ -13,8 +13,16 @@ use crate::app::workspace::Workspace;
 
 /// Work that ends sooner than this is not worth a flash of the progress bar.
 const GRACE: Duration = Duration::from_millis(150);
+/// In a narrower bar, the work in progress takes the place of the health strip.
+const ROOM_FOR_BOTH: f32 = 1100.0;
 
 pub fn ui(ui: &mut Ui, open: Option<&Workspace>, shell: &mut Shell) {
+    let running = shell.jobs.running();
+    if !running.is_empty() {
+        ui.request_repaint_after(GRACE);
+    }
+    let job = running.iter().find(|job| job.started.elapsed() > GRACE);
+    let has_room_for_health = job.is_none() || ui.available_width() >= ROOM_FOR_BOTH;
     ui.horizontal(|ui| {
         ui.spacing_mut().interact_size.y = 22.0;
         ui.spacing_mut().button_padding = egui::vec2(6.0, 2.0);
@@ -24,16 +32,12 @@ pub fn ui(ui: &mut Ui, open: Option<&Workspace>, shell: &mut Shell) {
             }
             if let Some(model) = open
                 .and_then(Workspace::shown_model)
-                .filter(|model| !model.diagram.states.is_empty())
+                .filter(|model| has_room_for_health && !model.diagram.states.is_empty())
             {
                 health::ui(ui, model, shell);
             }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                let running = shell.jobs.running();
-                if !running.is_empty() {
-                    ui.request_repaint_after(GRACE);
-                }
-                match running.iter().find(|job| job.started.elapsed() > GRACE) {
+                match job {
                     Some(job) => activity_ui(ui, job),
                     None => {
                         let hint =

@@ -26,7 +26,9 @@ pub fn ui(ui: &mut Ui, diagram: &Diagram, shell: &mut Shell) {
             shell.toggle(ui, Command::HighlightProblems);
             ui.add(egui::Separator::default().spacing(14.0));
             let summary = format!("{} · {}", diagram.kind.title(), diagram.sizes().join(" · "));
-            ui.add(egui::Label::new(widgets::quiet(summary)).truncate());
+            if ui.available_width() > 100.0 {
+ ui.add(egui::Label::new(widgets::quiet(summary)).truncate());
+ }
         });
     });
 }

@@ -97,7 +97,7 @@ impl ComparePane {
             .map(|figures| figures.cost)
             .max();
         let chosen = Source::of(subject.session, Some(&suite.machine));
-        let pending = if self.work.is_running() { "Working it out…" } else { "–" };
+        let pending = if self.work.is_running() { "Working…" } else { "–" };
         self.list.ui(ui, methods.len(), ROW_HEIGHT, |ui, row| {
             let method = methods[row.index];
             let Some(comparison) = rows.iter().find(|row| row.method == method) else {

@@ -18,6 +18,8 @@ pub fn dead_text(counts: Counts) -> String {
 
 /// The mutants' fates in words, in one row.
 pub fn score_ui(ui: &mut Ui, counts: Counts, is_stale: bool) {
+    // A row that wraps keeps each figure with its word.
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
     let tone = match counts.alive {
         _ if is_stale => Tone::Quiet,
         0 => Tone::Good,

@@ -78,10 +78,10 @@ impl SessionView {
             ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
                 ui.spacing_mut().button_padding.x = 5.0;
                 ui.spacing_mut().item_spacing.x = 0.0;
-                match self.hides_tests {
+                ui.horizontal(|ui| match self.hides_tests {
                     true => shell.button(ui, Command::ToggleTests),
                     false => shell.icon_button(ui, Command::ToggleTests),
-                };
+                });
                 let has_calls = self.pane == Pane::Concrete || subject.model.diagram.has_calls();
                 let panes =
                     Pane::OFFERED.into_iter().filter(|&it| it != Pane::Concrete || has_calls);

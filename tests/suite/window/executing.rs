@@ -97,8 +97,8 @@ fn the_copied_command_line_does_what_execute_does() {
 
     let words = split_command(&window.clipboard).unwrap();
     assert_eq!(
-        words[..8].join(" "),
-        "mealybug execute model.mbug --session=W --junit=results.xml --restart --no-shrink --"
+        words[..10].join(" "),
+        "mealybug execute model.mbug --session W --junit results.xml --restart --no-shrink --"
     );
     let mut program = std::process::Command::new(env!("CARGO_BIN_EXE_mealybug"));
     let output = program.args(&words[1..]).current_dir(window.folder.path()).output().unwrap();
