@@ -64,7 +64,7 @@ impl Arrow {
         // The halves' control points hug the curve far more closely than its own.
         let [a, b, c] = [0, 1, 2].map(|i| curve[i].lerp(curve[i + 1], 0.5));
         let hull = [curve[0], a, a.lerp(b, 0.5), b.lerp(c, 0.5), c, tip, head[1], head[2]];
-        Self { curve: vec![curve], head, bounds: Rect::from_points(&hull) }
+        Self { curve, head, bounds: Rect::from_points(&hull) }
     }
 
     /// The part of `bow` between two capsules.
@@ -102,9 +102,7 @@ impl Arrow {
 
     /// The point at `t`, from 0 at the tail to 1 at the base of the head, and the unit tangent.
     pub fn at(&self, t: f32) -> (Pos2, Vec2) {
-        let along = t * self.curve.len() as f32;
-        let segment = (along as usize).min(self.curve.len() - 1);
-        let (curve, t) = (self.curve[segment], along - segment as f32);
+        let curve = self.curve;
         let [a, b, c] = [0, 1, 2].map(|i| curve[i].lerp(curve[i + 1], t));
         let (before, after) = (a.lerp(b, t), b.lerp(c, t));
         (before.lerp(after, t), direction_or(after - before, Vec2::RIGHT))
@@ -114,7 +112,7 @@ impl Arrow {
     pub fn pieces(&self, count: usize) -> impl Iterator<Item = [Pos2; 2]> {
         let ends = (1..=count).map(move |i| self.at(i as f32 / count as f32).0);
         ends.chain([self.head[0]])
-            .scan(self.curve[0][0], |last, end| Some([std::mem::replace(last, end), end]))
+            .scan(self.curve[0], |last, end| Some([std::mem::replace(last, end), end]))
     }
 }
 

@@ -24,7 +24,8 @@ impl<T: Copy + Default> Buckets<T> {
         Self { starts, items: sorted }
     }
 
-    fn range(&self, vertex: VertexId) -> Range<usize> {
+    /// Where a state's items lie among all.
+    pub fn range(&self, vertex: VertexId) -> Range<usize> {
         self.starts[vertex.index()]..self.starts[vertex.index() + 1]
     }
 

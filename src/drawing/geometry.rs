@@ -23,6 +23,10 @@ pub(super) const MOST_ARCS_WITH_CARE: usize = 400;
 const MOST_ARCS_REDRAWN: usize = 120;
 /// Up to so many arcs, a label without room is shown all the same.
 const MOST_ARCS_ALL_LABELLED: usize = 30;
+/// Among more arcs, one that is longer than [`LONG_ARC`] gets a label only in focus, as no view
+/// could show it legibly together with an end.
+const MOST_ARCS_LABELLED_AFAR: usize = 20_000;
+const LONG_ARC: f32 = 4000.0;
 
 /// Where a transition that is being dragged ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,6 +48,9 @@ pub struct Geometry {
     pub(super) label_toll: Toll,
     pub(super) scale: f32,
     initial: Option<VertexId>,
+    /// The targets of each state's arcs, in the order of `arcs`: far quicker to search.
+    targets: Buckets<u32>,
+    /// The indices of the arcs that leave or enter each state.
     incidence: Buckets<u32>,
     room: Room,
 }
@@ -67,6 +74,7 @@ impl Geometry {
         }
         let ends = arcs.iter().zip(0..).flat_map(|(arc, i)| [(arc.id.from, i), (arc.id.to, i)]);
         let mut geometry = Self {
+            targets: Buckets::new(states.len(), arcs.iter().map(|arc| (arc.id.from, arc.id.to.0))),
             incidence: Buckets::new(states.len(), ends),
             bounds: if bounds == Rect::NOTHING { Rect::ZERO } else { bounds },
             states,
@@ -120,10 +128,27 @@ impl Geometry {
         self.arc_index(id).map(|index| &self.arcs[index])
     }
 
+    /// The arcs that leave `from`.
+    pub fn leaving(&self, from: VertexId) -> &[ArcShape] {
+        &self.arcs[self.targets.range(from)]
+    }
+
+    /// The arcs whose labels meet `area`, in order. It may be some thousands of points across.
+    pub fn labelled_in(&self, area: Rect) -> impl DoubleEndedIterator<Item = &ArcShape> {
+        let mut indices = Vec::new();
+        self.room.texts.any(area, |_, text| {
+            if let Text::Label(arc) = text {
+                indices.extend(self.arc_index(arc));
+            }
+            false
+        });
+        indices.sort_unstable();
+        indices.into_iter().map(|index| &self.arcs[index])
+    }
+
     fn arc_index(&self, id: ArcId) -> Option<usize> {
-        let around = self.incidence.get(id.from)?;
-        let found = around.binary_search_by_key(&id, |&index| self.arcs[index as usize].id);
-        found.ok().map(|place| around[place] as usize)
+        let place = self.targets.get(id.from)?.binary_search(&id.to.0).ok()?;
+        Some(self.targets.range(id.from).start + place)
     }
 
     /// The arrow of a transition that is being dragged out of `from`.
@@ -199,6 +224,13 @@ impl Geometry {
         mut indices: Vec<usize>,
         claim: Claim,
     ) -> Toll {
+        if claim != Claim::Insist && self.arcs.len() > MOST_ARCS_LABELLED_AFAR {
+            indices.retain(|&index| {
+                let arc = &self.arcs[index];
+                length(arc.arrow.bounds.size()) <= LONG_ARC * self.scale
+                    || labeller.is_in_focus(arc)
+            });
+        }
         indices.sort_by_key(|&index| !labeller.is_in_focus(&self.arcs[index]));
         let rounds: &[Claim] = match self.room.takes_care() {
             true if self.arcs.len() <= MOST_ARCS_REDRAWN => &[Claim::Least, claim, claim],
@@ -275,7 +307,7 @@ impl Geometry {
         let ends =
             arcs.filter(|arc| arc.id.from != arc.id.to).map(|arc| match arc.id.to == vertex {
                 true => arc.arrow.head[0],
-                false => arc.arrow.curve[0][0],
+                false => arc.arrow.curve[0],
             });
         let sides = ends.map(|end| direction_or(end - state.rect.center(), Vec2::RIGHT));
         sides.chain(state.caption.iter().flat_map(|_| [Vec2::DOWN; 3])).collect()
@@ -298,7 +330,7 @@ fn blank_arcs(diagram: &Diagram, style: &Style) -> Vec<ArcShape> {
         arcs.extend(targets.chunk_by(|a, b| a.0 == b.0).map(|parallel| ArcShape {
             id: ArcId { from, to: VertexId(parallel[0].0) },
             edges: parallel.iter().map(|&(_, edge)| EdgeId(edge)).collect(),
-            arrow: Arrow { curve: Vec::new(), head: [Pos2::ZERO; 3], bounds: Rect::ZERO },
+            arrow: Arrow { curve: [Pos2::ZERO; 4], head: [Pos2::ZERO; 3], bounds: Rect::ZERO },
             handle: Pos2::ZERO,
             label: Vec::new(),
             label_rect: Rect::ZERO,

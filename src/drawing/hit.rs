@@ -1,6 +1,6 @@
 //! What lies under the pointer.
 
-use emath::Pos2;
+use emath::{Pos2, Rect};
 
 use super::Geometry;
 use super::arrow::distance_to_segment;
@@ -36,8 +36,7 @@ impl Geometry {
     }
 
     fn hit_label(&self, pos: Pos2) -> Option<Hit> {
-        let mut arcs = self.arcs.iter().rev().filter(|arc| arc.label_rect.contains(pos));
-        arcs.find_map(|arc| {
+        self.labelled_in(Rect::from_pos(pos)).rev().find_map(|arc| {
             let label = arc.label.iter().find(|label| label.line.rect.y_range().contains(pos.y))?;
             Some(label.edge.map_or(Hit::Arc(arc.id), Hit::Label))
         })
@@ -48,9 +47,8 @@ impl Geometry {
         // A curve strays from its chord no further than its control points do.
         let near = near.filter(|arc| {
             let (curve, tip) = (&arc.arrow.curve, arc.arrow.head[0]);
-            let from_chord = |at: &Pos2| distance_to_segment(*at, [curve[0][0], tip]);
-            from_chord(&pos)
-                <= tolerance + curve.iter().flatten().map(from_chord).fold(0.0, f32::max)
+            let from_chord = |at: &Pos2| distance_to_segment(*at, [curve[0], tip]);
+            from_chord(&pos) <= tolerance + curve.iter().map(from_chord).fold(0.0, f32::max)
         });
         let distances = near.map(|arc| {
             let pieces = arc.arrow.pieces(16).map(|piece| distance_to_segment(pos, piece));

@@ -1,6 +1,7 @@
 //! The shapes of a drawn diagram, in canvas points. They carry no colours: each painter has its own.
 
 use emath::{Pos2, Rect};
+use smallvec::SmallVec;
 
 use crate::core::Symbol;
 use crate::core::diagram::ArcId;
@@ -31,8 +32,8 @@ pub struct StateShape {
 /// A smooth line that ends in a filled head.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Arrow {
-    /// Cubic Bézier segments, end to end, from the tail to the base of the head.
-    pub curve: Vec<[Pos2; 4]>,
+    /// A cubic Bézier curve from the tail to the base of the head.
+    pub curve: [Pos2; 4],
     /// The tip first.
     pub head: [Pos2; 3],
     /// Holds the curve and the head.
@@ -52,11 +53,11 @@ pub struct LabelLine {
 pub struct ArcShape {
     pub id: ArcId,
     /// Every transition of the arc, shown or folded, in the label's order.
-    pub edges: Vec<EdgeId>,
+    pub edges: SmallVec<[EdgeId; 4]>,
     pub arrow: Arrow,
     /// The point of the curve by which the user bends it.
     pub handle: Pos2,
-    /// Empty where there is no room for even a folded label.
+    /// Empty where there is no room for even a folded label, or it would be far from both ends.
     pub label: Vec<LabelLine>,
     pub label_rect: Rect,
     /// A hairline from a dot on the curve to a label that could be taken for another arc's.

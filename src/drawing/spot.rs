@@ -132,7 +132,7 @@ fn candidates(
         (false, _) => &QUICK_STOPS,
     };
     // The outside of a curve is the better side; of a straight line, the upper or the right.
-    let (tail, tip) = (arc.arrow.curve[0][0], arc.arrow.head[0]);
+    let (tail, tip) = (arc.arrow.curve[0], arc.arrow.head[0]);
     let left = direction_or(tip - tail, Vec2::RIGHT).rot90();
     let bulge = left.dot(arc.handle - tail);
     let (side, other_side) = match bulge.abs() < 1.0 {

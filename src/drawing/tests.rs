@@ -239,7 +239,7 @@ fn arcs_of_a_large_diagram_follow_a_drag() {
 
 fn assert_arrows_join_their_states(geometry: &Geometry) {
     for arc in &geometry.arcs {
-        let ends = [(arc.id.from, arc.arrow.curve[0][0]), (arc.id.to, arc.arrow.head[0])];
+        let ends = [(arc.id.from, arc.arrow.curve[0]), (arc.id.to, arc.arrow.head[0])];
         for (vertex, end) in ends {
             let distance = capsule_distance(geometry.states[vertex.index()].rect, end);
             assert!(distance.abs() < 1.5, "{:?} ends {distance} from its state", arc.id);
@@ -363,4 +363,20 @@ fn align_and_distribute_move_only_the_chosen_states() {
         transform::extent(&diagram, &chosen),
         Rect::from_x_y_ranges(150.0..=250.0, 45.0..=45.0)
     );
+}
+
+#[test]
+fn a_long_arc_of_a_huge_diagram_is_labelled_only_in_focus_or_in_full() {
+    let mut diagram = crate::core::samples::counter(10_001);
+    for (index, state) in diagram.states.iter_mut().enumerate() {
+        state.position = Some(super::point(emath::pos2(200.0 * index as f32, 0.0)));
+    }
+    let (first, last) = (VertexId(0), VertexId(10_000));
+    let labelled = |style: Style| {
+        let geometry = Geometry::new(&diagram, &style);
+        [first, last].map(|from| geometry.leaving(from).iter().all(|arc| !arc.label.is_empty()))
+    };
+    assert_eq!(labelled(Style::default()), [true, false]);
+    assert_eq!(labelled(Style { focus: Some(last), ..Style::default() }), [true, true]);
+    assert_eq!(labelled(Style::unfolded()), [true, true]);
 }

@@ -12,7 +12,7 @@ use fastrand::Rng;
 use itertools::Itertools;
 use mealybug::app::Command;
 use mealybug::core::diagram::Diagram;
-use mealybug::core::document::{Document, Session, Test};
+use mealybug::core::document::{Document, Session};
 use mealybug::core::generate::{Method, Options, generate};
 use mealybug::core::machine::Machine;
 use mealybug::core::monitor::Monitor;
@@ -34,7 +34,8 @@ const MODELS: [(&str, u32); 6] = [
     ("counter", 100_000),
     ("random", 100_000),
 ];
-/// The method that applies to every shape at every size.
+const FEW_ROWS: u32 = 100;
+/// The method that goes furthest on large models.
 const METHOD: Method = Method::Tour;
 
 /// One model's figures, each with the title of its row.
@@ -104,9 +105,6 @@ fn testing(window: &mut Window, machine: &Machine, column: &mut Column) {
     column.extend([("Load Inputs", loading), ("– the library", generating)]);
     window.wait_for(|window| window.key(Modifiers::NONE, Key::Escape));
     let tests = window.app.document().expect("it is open").sessions[0].tests.clone();
-    if tests.is_empty() {
-        return;
-    }
     let running = command(window, "Run Inputs");
     let analysing = library(&running, || {
         analyse(machine, &TestTree::of_tests(machine, &tests), Operators::ALL, &monitor)
@@ -125,8 +123,10 @@ fn testing(window: &mut Window, machine: &Machine, column: &mut Column) {
     }
 }
 
-fn measure(diagram: Diagram, tests: Vec<Test>) -> Column {
+/// The session starts with so many `rows` of random tests.
+fn measure(diagram: Diagram, rows: u32) -> Column {
     let machine = Machine::compile(&diagram).expect("it is deterministic");
+    let tests = random_tests(&machine, &mut Rng::with_seed(1), rows, 8);
     let (name, method) = ("Tests".to_owned(), Some(METHOD.name().to_owned()));
     let session = Session { name, method, tests: tests.into(), ..Session::default() };
     let folder = tempfile::tempdir().expect("there is a folder for scratch files");
@@ -153,27 +153,22 @@ pub fn run() {
     for (name, states) in MODELS {
         let title = format!("{name} {}", grouped(states.into()));
         if is_wanted(&title) {
-            columns.push((title, measure(draw(name, states), Vec::new())));
+            columns.push((title, measure(draw(name, states), FEW_ROWS)));
         }
     }
     let title = "1,000,000 rows";
     if is_wanted(title) {
-        let diagram = draw("random", 100);
-        let machine = Machine::compile(&diagram).expect("it is deterministic");
-        let tests = random_tests(&machine, &mut Rng::with_seed(1), 1_000_000, 8);
-        columns.push((title.to_owned(), measure(diagram, tests)));
+        columns.push((title.to_owned(), measure(draw("random", 100), 1_000_000)));
     }
     if let Some(diagram) = is_wanted("ESM").then(|| protocol("esm-controller")).flatten() {
-        columns.push(("ESM".to_owned(), measure(diagram, Vec::new())));
+        columns.push(("ESM".to_owned(), measure(diagram, FEW_ROWS)));
     }
 
     println!("Milliseconds until the result shows, and in brackets the longest frame meanwhile.");
     println!("Work that takes over {} s is stopped.\n", PATIENCE.as_secs());
     println!("| | {} |", columns.iter().map(|(title, _)| title).join(" | "));
     println!("|---|{}", "--:|".repeat(columns.len()));
-    let longest = columns.iter().map(|(_, column)| column).max_by_key(|column| column.len());
-    for (row, (title, _)) in longest.into_iter().flatten().enumerate() {
-        let mut cells = columns.iter().map(|(_, column)| column.get(row).map_or("–", |it| &it.1));
-        println!("| {title} | {} |", cells.join(" | "));
+    for (row, (title, _)) in columns.iter().take(1).flat_map(|(_, column)| column).enumerate() {
+        println!("| {title} | {} |", columns.iter().map(|(_, column)| &column[row].1).join(" | "));
     }
 }

@@ -42,10 +42,7 @@ impl Brush<'_> {
 
     pub fn arrow(&self, arrow: &Arrow, stroke: Stroke, is_dashed: bool) {
         let to_screen = |pos| self.screen_from_canvas * pos;
-        let points = (arrow.curve.iter())
-            .flat_map(|&segment| bezier(segment.map(to_screen)).flatten(Some(0.1)))
-            .dedup()
-            .collect_vec();
+        let points = self.curve(arrow).flatten(Some(0.1)).into_iter().dedup().collect_vec();
         if is_dashed {
             self.painter.extend(Shape::dashed_line(&points, stroke, 7.0, 5.0));
         } else {
@@ -66,11 +63,7 @@ impl Brush<'_> {
     /// A soft band along an arc.
     pub fn glow(&self, arrow: &Arrow, colour: Color32) {
         let stroke = Stroke::new(self.line_width() + 6.0, colour.gamma_multiply(0.22));
-        for segment in &arrow.curve {
-            let points =
-                bezier(segment.map(|pos| self.screen_from_canvas * pos)).flatten(Some(0.1));
-            self.painter.line(points, stroke);
-        }
+        self.painter.line(self.curve(arrow).flatten(Some(0.1)), stroke);
     }
 
     /// A point to drag.
@@ -87,18 +80,16 @@ impl Brush<'_> {
         let pieces: u8 = if arcs.len() > MOST_SMOOTH_HAIRLINES { 2 } else { 4 };
         let mut mesh = Mesh::default();
         for (arc, colour) in arcs {
-            for segment in &arc.arrow.curve {
-                let curve = bezier(segment.map(|pos| self.screen_from_canvas * pos));
-                let points = (0..=pieces).map(|at| curve.sample(f32::from(at) / f32::from(pieces)));
-                for (a, b) in points.tuple_windows() {
-                    let side = (b - a).normalized().rot90() * 0.5;
-                    let first = mesh.vertices.len() as u32;
-                    for corner in [a + side, a - side, b + side, b - side] {
-                        mesh.colored_vertex(corner, colour);
-                    }
-                    mesh.add_triangle(first, first + 1, first + 2);
-                    mesh.add_triangle(first + 1, first + 2, first + 3);
+            let curve = self.curve(&arc.arrow);
+            let points = (0..=pieces).map(|at| curve.sample(f32::from(at) / f32::from(pieces)));
+            for (a, b) in points.tuple_windows() {
+                let side = (b - a).normalized().rot90() * 0.5;
+                let first = mesh.vertices.len() as u32;
+                for corner in [a + side, a - side, b + side, b - side] {
+                    mesh.colored_vertex(corner, colour);
                 }
+                mesh.add_triangle(first, first + 1, first + 2);
+                mesh.add_triangle(first + 1, first + 2, first + 3);
             }
         }
         self.painter.add(mesh);
@@ -151,6 +142,11 @@ impl Brush<'_> {
         }
     }
 
+    fn curve(&self, arrow: &Arrow) -> CubicBezierShape {
+        let points = arrow.curve.map(|pos| self.screen_from_canvas * pos);
+        CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, Stroke::NONE)
+    }
+
     fn capsule(&self, rect: Rect, fill: Color32, stroke: Stroke) {
         let radius = rect.height() / 2.0;
         if rect.width() - rect.height() < 0.5 {
@@ -190,8 +186,4 @@ impl Brush<'_> {
             self.painter.text(centre, Align2::CENTER_CENTER, &line.text, font, colour);
         }
     }
-}
-
-fn bezier(points: [Pos2; 4]) -> CubicBezierShape {
-    CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, Stroke::NONE)
 }

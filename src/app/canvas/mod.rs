@@ -100,8 +100,8 @@ impl Canvas {
         let arc = match hovered {
             Some(Hit::Arc(arc)) => arc,
             Some(Hit::Label(edge)) => diagram[edge].arc(),
-            Some(Hit::State(vertex) | Hit::Rim(vertex)) if !scene.is_legible_at(camera.zoom()) => {
-                return self.state_tooltip(vertex, scene);
+            Some(Hit::State(vertex) | Hit::Rim(vertex)) if diagram.kind != Kind::EventGraph => {
+                return self.state_tooltip(vertex, camera, scene);
             }
             _ => return,
         };
@@ -115,11 +115,12 @@ impl Canvas {
         }
     }
 
-    fn state_tooltip(&self, vertex: VertexId, scene: &Scene) {
-        let (diagram, arcs) = (&scene.diagram, &scene.geometry.arcs);
-        let leaving = arcs[arcs.partition_point(|arc| arc.id.from < vertex)..].iter();
-        let leaving = leaving.take_while(|arc| arc.id.from == vertex);
-        let edges: Vec<_> = leaving.flat_map(|arc| &arc.edges).copied().collect();
+    fn state_tooltip(&self, vertex: VertexId, camera: &Camera, scene: &Scene) {
+        let (diagram, leaving) = (&scene.diagram, scene.geometry.leaving(vertex));
+        if scene.is_legible_at(camera.zoom()) && leaving.iter().all(|arc| !arc.label.is_empty()) {
+            return;
+        }
+        let edges: Vec<_> = leaving.iter().flat_map(|arc| &arc.edges).copied().collect();
         self.tooltip(&diagram[vertex].name, &edges, |&edge| {
             format!("{} → {}", label_text(diagram, &diagram[edge]), diagram[diagram[edge].to].name)
         });
@@ -143,8 +144,8 @@ impl Canvas {
         let (diagram, view) = (&scene.diagram, camera.visible());
         let states = diagram.vertices().zip(&scene.geometry.states);
         let states = states.map(|(vertex, state)| (Hit::State(vertex), state.rect));
-        let labels = scene.geometry.arcs.iter().filter(|arc| arc.label_rect.intersects(view));
-        let labels = labels.flat_map(|arc| &arc.label);
+        let arcs = scene.is_legible_at(camera.zoom()).then(|| scene.geometry.labelled_in(view));
+        let labels = arcs.into_iter().flatten().flat_map(|arc| &arc.label);
         let labels = labels.filter_map(|line| Some((Hit::Label(line.edge?), line.line.rect)));
         let in_view = states.chain(labels).filter(|(_, rect)| view.contains_rect(*rect));
         for (index, (part, rect)) in in_view.take(MOST_NAMED_PARTS).enumerate() {

@@ -67,7 +67,9 @@ impl<'a> Overlay<'a> {
             let right = Align2::LEFT_CENTER.anchor_size(line.right_center() + vec2(5.0, 0.0), size);
             let places = if goes_left { [left, right] } else { [right, left] };
             let near = |room: &mut Room| room.take_near(places[0].center(), size, 1);
- room.take_first_free(places).or_else(|| near(room)).or_else(|| Some(room.take(places[0])))
+            room.take_first_free(places)
+                .or_else(|| near(room))
+                .or_else(|| Some(room.take(places[0])))
         });
     }
 

@@ -53,10 +53,8 @@ impl<'a> Sight<'a> {
         let in_view: Vec<_> = scene.geometry.arcs.iter().enumerate().filter(is_in_view).collect();
 
         // Close up, the arcs of the states in view matter more than those that pass by.
-        let ends_in_view = |arc: &ArcShape| {
-            let ends = [arc.id.from, arc.id.to];
-            ends.iter().any(|end| scene.geometry.states[end.index()].rect.intersects(view))
-        };
+        let ends_in_view =
+            |arc: &ArcShape| view.contains(arc.arrow.curve[0]) || view.contains(arc.arrow.head[0]);
         let is_crowded = in_view.len() > MOST_DETAILED_ARCS;
         let is_close_up = is_crowded
             && in_view

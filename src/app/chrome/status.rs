@@ -36,14 +36,12 @@ pub fn ui(ui: &mut Ui, open: Option<&Workspace>, shell: &mut Shell) {
             {
                 health::ui(ui, model, shell);
             }
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                match job {
-                    Some(job) => activity_ui(ui, job),
-                    None => {
-                        let hint =
-                            open.map_or("Drop a file on the window to open it.", Workspace::hint);
-                        ui.add(Label::new(widgets::quiet(hint).size(12.5)).truncate());
-                    }
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| match job {
+                Some(job) => activity_ui(ui, job),
+                None => {
+                    let hint =
+                        open.map_or("Drop a file on the window to open it.", Workspace::hint);
+                    ui.add(Label::new(widgets::quiet(hint).size(12.5)).truncate());
                 }
             });
         });

@@ -41,7 +41,7 @@ impl Editor {
                 (End::Head, to) => preview(arc.from, to),
                 (End::Tail, Target::State(from)) => preview(from, Target::State(arc.to)),
                 (End::Tail, Target::Point(at)) => {
-                    let head = scene.geometry.preview_arrow(arc.to, Target::Point(at)).curve[0][0];
+                    let head = scene.geometry.preview_arrow(arc.to, Target::Point(at)).curve[0];
                     let ends = [at, head].map(|pos| brush.screen_from_canvas * pos);
                     brush.painter.extend(egui::Shape::dashed_line(
                         &ends,

@@ -91,8 +91,7 @@ fn vertex_of(hit: Option<Hit>) -> Option<VertexId> {
 }
 
 pub fn ends(arc: &ArcShape) -> [(End, Pos2); 2] {
-    let tail = arc.arrow.curve.first().map_or(arc.handle, |segment| segment[0]);
-    [(End::Tail, tail), (End::Head, arc.arrow.head[0])]
+    [(End::Tail, arc.arrow.curve[0]), (End::Head, arc.arrow.head[0])]
 }
 
 pub fn snapped(pos: Pos2, shell: &Shell) -> Pos2 {

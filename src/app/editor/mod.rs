@@ -14,6 +14,7 @@ mod toolbar;
 use std::sync::Arc;
 
 use egui::{CentralPanel, Key, Margin, Modifiers, Panel, Pos2, Ui, Vec2};
+use itertools::Itertools;
 
 use self::actions::ActionsPanel;
 use self::findings::Findings;
@@ -132,7 +133,8 @@ impl Editor {
                 .selection
                 .vertices
                 .iter()
-                .any(|&vertex| diagram.layer_of(vertex).is_some()) =>
+                .exactly_one()
+                .is_ok_and(|&vertex| diagram.layer_of(vertex).is_some()) =>
             {
                 "Double-click to go into its layer. F2 edits its name."
             }

@@ -27,8 +27,8 @@ pub fn ui(ui: &mut Ui, diagram: &Diagram, shell: &mut Shell) {
             ui.add(egui::Separator::default().spacing(14.0));
             let summary = format!("{} · {}", diagram.kind.title(), diagram.sizes().join(" · "));
             if ui.available_width() > 100.0 {
- ui.add(egui::Label::new(widgets::quiet(summary)).truncate());
- }
+                ui.add(egui::Label::new(widgets::quiet(summary)).truncate());
+            }
         });
     });
 }

@@ -114,11 +114,8 @@ fn rect(f: &mut Formatter, area: Rect, fill: Colour, more: fmt::Arguments) -> fm
 
 fn arrow(f: &mut Formatter, arrow: &Arrow) -> fmt::Result {
     let colour = Colour::Line.hex();
-    write!(f, r#"<path d="M{}"#, Pair(arrow.curve[0][0]))?;
-    for segment in &arrow.curve {
-        let [_, first, second, end] = segment.map(Pair);
-        write!(f, "C{first} {second} {end}")?;
-    }
+    let [start, first, second, end] = arrow.curve.map(Pair);
+    write!(f, r#"<path d="M{start}C{first} {second} {end}"#)?;
     let [tip, left, right] = arrow.head.map(Pair);
     write!(f, r##"" fill="none" stroke="#{colour}"/>"##)?;
     writeln!(f, r##"<path d="M{tip}L{left}L{right}Z" fill="#{colour}"/>"##)

@@ -85,11 +85,8 @@ impl Tikz {
                 writeln!(f, r"\draw[fsm{colour:?}] {} -- {};", self.at(from), self.at(to))
             }
             Mark::Arrow(arrow) => {
-                write!(f, r"\draw[fsmLine] {}", self.at(arrow.curve[0][0]))?;
-                for segment in &arrow.curve {
-                    let [_, first, second, end] = segment.map(|pos| self.at(pos));
-                    write!(f, " .. controls {first} and {second} .. {end}")?;
-                }
+                let [start, first, second, end] = arrow.curve.map(|pos| self.at(pos));
+                write!(f, r"\draw[fsmLine] {start} .. controls {first} and {second} .. {end}")?;
                 let [tip, left, right] = arrow.head.map(|pos| self.at(pos));
                 writeln!(f, ";\n\\fill[fsmLine] {tip} -- {left} -- {right} -- cycle;")
             }

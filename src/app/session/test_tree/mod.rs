@@ -95,7 +95,11 @@ impl TreePane {
                 .on_hover_text("Untick to drag and to zoom with Ctrl+scroll");
             let mut depth = top.depth;
             let value = egui::DragValue::new(&mut depth).range(1..=MOST_NODES).speed(0.05);
-            widgets::number_ui(ui, if top.depth == 1 { "input deep" } else { "inputs deep" }, value);
+            widgets::number_ui(
+                ui,
+                if top.depth == 1 { "input deep" } else { "inputs deep" },
+                value,
+            );
             if depth != top.depth {
                 self.depth = Some(depth);
             }
