@@ -5,7 +5,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::overlay::{Folded, Overlay};
-use super::sight::{ArcLook, MOST_DETAILED_ARCS, Sight};
+use super::sight::{ArcLook, Sight};
 use super::{Brush, Mark, Marks, Scene};
 use crate::app::theme::Tone;
 use crate::core::edit::Selection;
@@ -89,12 +89,20 @@ impl Painting<'_> {
         self.brush.screen_from_canvas * rect
     }
 
+    /// The more the lines overlap, the fainter each is, so that together they stay a light ground.
+    fn hairline_opacity(&self) -> f32 {
+        let view = self.brush.painter.clip_rect();
+        let in_view = |rect| self.on_screen(rect).intersect(view);
+        let lengths = self.arcs.plain_hairlines.iter().map(|arc| in_view(arc.arrow.bounds).size());
+        let ink: f32 = lengths.map(|size| size.max_elem().max(0.0)).sum();
+        let layers = ink / in_view(self.scene.geometry.bounds).area().max(1.0);
+        let most = if self.arcs.plain.is_empty() { 0.6 } else { 0.2 };
+        (most / layers.max(f32::EPSILON) / 2.0).clamp(0.012, most)
+    }
+
     fn arrows(&self) {
         let (brush, palette, arcs) = (self.brush, self.brush.palette, &self.arcs);
-        let crowding = arcs.plain_hairlines.len() as f32 / MOST_DETAILED_ARCS as f32;
-        // Behind arcs in full, those that only pass by are a faint ground.
-        let depth = if arcs.plain.is_empty() { 1.0 } else { 0.3 };
-        let fade = crowding.sqrt().recip().clamp(0.1, 0.6) * depth * self.opacity();
+        let fade = self.hairline_opacity() * self.opacity();
         let faint = palette.line.gamma_multiply(fade);
         brush.hairlines(arcs.plain_hairlines.iter().map(|&arc| (arc, faint)));
         brush.hairlines(arcs.prominent_hairlines.iter().map(|&(arc, look)| {

@@ -7,7 +7,9 @@ use super::{Emphasis, Mark, Scene};
 use crate::drawing::shapes::ArcShape;
 
 /// With more arcs in view, they are hairlines without labels.
-pub const MOST_DETAILED_ARCS: usize = 900;
+const MOST_DETAILED_ARCS: usize = 900;
+/// With more in view of a large diagram, those that only pass by are hairlines.
+const MOST_PASSING_ARCS: usize = 200;
 /// More than so many would only darken the haze, so a sample stands for them.
 const MOST_HAIRLINES: usize = 25_000;
 
@@ -56,7 +58,8 @@ impl<'a> Sight<'a> {
         let ends_in_view =
             |arc: &ArcShape| view.contains(arc.arrow.curve[0]) || view.contains(arc.arrow.head[0]);
         let is_crowded = in_view.len() > MOST_DETAILED_ARCS;
-        let is_close_up = is_crowded
+        let is_close_up = scene.geometry.arcs.len() > MOST_DETAILED_ARCS
+            && in_view.len() > MOST_PASSING_ARCS
             && in_view
                 .iter()
                 .filter(|(_, arc)| ends_in_view(arc))
@@ -73,7 +76,7 @@ impl<'a> Sight<'a> {
         let stride = in_view.len().div_ceil(MOST_HAIRLINES).next_power_of_two();
         let mut sight = Self::default();
         for (index, arc) in in_view {
-            let is_detailed = !is_crowded || (is_close_up && ends_in_view(arc));
+            let is_detailed = if is_close_up { ends_in_view(arc) } else { !is_crowded };
             let is_in_focus = scene.style.focus.is_some_and(|v| arc.id.from == v || arc.id.to == v);
             let is_sampled = is_detailed || index % stride == 0;
             let may_be_marked = if are_all_listed { listed.contains(&arc.id) } else { is_sampled };

@@ -84,13 +84,16 @@ impl Top {
             leaves[index] = f32::max(leaves[index], 1.0);
             branch.parent.iter().for_each(|&(parent, _)| leaves[parent] += leaves[index]);
         }
+        // A long, thin tree has room to spare between its leaves.
+        let width = self.nodes.last().map_or(0.0, |last| last.at.x);
+        let leaf_height = (0.5 * width / leaves[0]).clamp(LEAF_HEIGHT, 2.0 * LEAF_HEIGHT);
         let mut free_from = vec![0.0; self.nodes.len()];
         for (index, branch) in self.nodes.iter_mut().enumerate() {
             if let Some((parent, _)) = branch.parent {
                 free_from[index] = free_from[parent];
                 free_from[parent] += leaves[index];
             }
-            branch.at.y = (free_from[index] + leaves[index] / 2.0) * LEAF_HEIGHT;
+            branch.at.y = (free_from[index] + leaves[index] / 2.0) * leaf_height;
         }
     }
 
