@@ -144,6 +144,9 @@ impl Monkey {
             window.save_as(&format!("{}{extension}", self.rng.u32(..)));
         } else if window.shows("Places") || window.shows("Connect to this address?") {
             window.key(Key::Escape);
+        } else if window.shows("Open Recent") {
+            // A stray click in the File menu could close the document.
+            window.key(Key::Escape);
         } else if window.shows("Run this program?") {
             let is_ours = window.labels().contains(&format!("Program: {}", PROGRAM[0]));
             window.click(if is_ours { "Run It" } else { "Cancel" });
