@@ -28,6 +28,24 @@ fn the_example_is_found_run_and_judged() {
     assert_eq!(result.completeness.verdict.name(), "incomplete");
 }
 
+#[test]
+#[ignore = "needs a JDK"]
+fn a_jar_is_run_with_java() {
+    let (build, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let source = r#"import java.nio.file.*;
+        class M { public static void main(String[] files) throws Exception {
+            int lines = Files.readAllLines(Path.of(files[0])).size();
+            Files.writeString(Path.of("fsmOUT.txt"), "NOTHING\n" + "b".repeat(lines));
+        } }"#;
+    std::fs::write(build.path().join("M.java"), source).unwrap();
+    let succeeds = |command: &mut Command| command.current_dir(&build).status().unwrap().success();
+    assert!(succeeds(Command::new("javac").arg("M.java")));
+    let jar = folder.path().join("my method.jar");
+    assert!(succeeds(Command::new("jar").arg("cfe").arg(jar).args(["M", "M.class"])));
+    let result = run(folder.path(), DEFAULT_TIME_LIMIT, &Monitor::default()).unwrap();
+    assert_eq!(result.tests, suite("bbbbbbbb"));
+}
+
 #[cfg(unix)]
 mod scripts {
     use std::os::unix::fs::PermissionsExt;
