@@ -38,6 +38,7 @@ fn parse_model_path(path: &str) -> Result<PathBuf, String> {
 
 impl Complete {
     pub fn run(self, context: &mut Context) -> Outcome {
+        self.files.spare(self.witness.as_ref())?;
         let (document, machine, session) = context.load(&self.files)?;
         let suite = TestTree::of_tests(&machine, &session.tests);
         let (bound, budget) = (self.bound.or(session.bound), Budget { steps: self.budget });

@@ -103,6 +103,11 @@ impl ModelAndSuite {
         self.model.file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }
 
+    /// [`spare`] for both files.
+    pub fn spare(&self, written: Option<&PathBuf>) -> Result<(), Failure> {
+        [&self.model].into_iter().chain(&self.suite).try_for_each(|read| spare(read, written))
+    }
+
     /// What a report on `session` is called.
     pub fn title(&self, session: &Session) -> String {
         match session.name.as_str() {
@@ -202,6 +207,19 @@ impl Context {
 
     pub fn put_json(&mut self, object: &Value) -> Result<(), Failure> {
         Ok(writeln!(self.out, "{object:#}")?)
+    }
+}
+
+/// Refuses to write over a file that is being read: models and suites share extensions, so a slip
+/// would lose one.
+pub fn spare(read: &Path, written: Option<&PathBuf>) -> Result<(), Failure> {
+    match written.filter(|written| same_file::is_same_file(read, written).unwrap_or(false)) {
+        Some(written) => Err(format!(
+            "{} is being read, and would be lost; give the result another name",
+            written.display()
+        )
+        .into()),
+        None => Ok(()),
     }
 }
 

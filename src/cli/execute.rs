@@ -77,6 +77,8 @@ pub struct Execute {
 
 impl Execute {
     pub fn run(self, context: &mut Context) -> Outcome {
+        self.files.spare(self.junit.as_ref())?;
+        self.files.spare(self.report.as_ref())?;
         let (document, machine, mut session) = context.load(&self.files)?;
         session.bound = self.bound.or(session.bound);
         if let Some(concrete) = self.concretion.concrete(&document, &machine, &session.tests)? {

@@ -7,7 +7,7 @@ use clap::Args;
 use itertools::Itertools;
 use serde_json::json;
 
-use super::context::{BoundArgs, Context, SuiteOutput, parse_seconds, warn};
+use super::context::{BoundArgs, Context, SuiteOutput, parse_seconds, spare, warn};
 use super::{Failure, Outcome, Verdict};
 use crate::core::completeness;
 use crate::core::diagram::Diagram;
@@ -118,6 +118,7 @@ impl Choices {
 
 impl Generate {
     pub fn run(self, context: &mut Context) -> Outcome {
+        spare(&self.model, self.output.output.as_ref())?;
         let method = match self.method.as_deref().map(|name| Method::from_name(name).ok_or(name)) {
             Some(Err(name)) => return self.run_external(&external(name)?, context),
             other => other.and_then(Result::ok),

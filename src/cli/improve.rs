@@ -3,7 +3,7 @@
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 
-use super::context::{Context, SuiteOutput};
+use super::context::{Context, SuiteOutput, spare};
 use super::judged::JudgedSuite;
 use super::mutants::counts_json;
 use super::{Outcome, Verdict};
@@ -84,6 +84,7 @@ impl Common {
         context: &mut Context,
         improve: impl FnOnce(Job) -> Result<Improved, ImproveError>,
     ) -> Outcome {
+        spare(&self.suite.files.model, self.output.output.as_ref())?;
         let (document, machine, session) = self.suite.load(context)?;
         let improved = improve(Job {
             diagram: &document.diagram,

@@ -33,6 +33,7 @@ pub fn parse_page_path(text: &str) -> Result<PathBuf, &'static str> {
 
 impl Report {
     pub fn run(self, context: &mut Context) -> Outcome {
+        self.suite.files.spare(Some(&self.output))?;
         let (document, machine, session) = self.suite.load(context)?;
         let report =
             report::Report::new(&document.diagram, &machine, &session, &Monitor::default())?;

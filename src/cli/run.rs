@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::context::{Context, ModelAndSuite, SuiteOutput};
+use super::context::{Context, ModelAndSuite, SuiteOutput, spare};
 use super::{Outcome, Verdict};
 use crate::core::words::counted;
 use crate::formats::Suite;
@@ -20,6 +20,7 @@ const STOPS_SHOWN: usize = 10;
 
 impl Run {
     pub fn run(self, context: &mut Context) -> Outcome {
+        spare(&self.files.model, self.output.output.as_ref())?;
         let (_, machine, session) = context.load(&self.files)?;
         let active = (1..).zip(session.tests.iter()).filter(|(_, test)| test.active);
         let mut stops = active.filter_map(|(n, test)| Some((n, machine.run(&test.inputs).stop?)));

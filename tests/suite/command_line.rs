@@ -146,3 +146,25 @@ fn a_full_disk_leaves_the_old_file_whole() {
     assert_eq!(fs::read_to_string(folder.0.path().join("old.csv")).unwrap(), "old");
     assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 4);
 }
+
+#[test]
+fn a_result_never_replaces_the_file_that_it_comes_from() {
+    let folder = Folder::new();
+    folder.put("tests.txt", "a,b");
+    for call in [
+        "generate gaps.txt -m tour -o ./gaps.txt",
+        "run gaps.txt tests.txt -o gaps.txt",
+        "extend gaps.txt tests.txt --until killed -o gaps.txt",
+        "reduce gaps.txt tests.txt --keep score -o gaps.txt",
+        "complete four.mbug --session one --witness four.mbug",
+        "complete four.mbug tests.txt --witness tests.txt",
+        "execute four.mbug tests.txt --junit tests.txt -- no-such-program",
+    ] {
+        let (code, _, error) = folder.call(call);
+        assert!(code == 2 && error.contains("would be lost"), "{call}: {error}");
+    }
+    assert_eq!(folder.json("check gaps.txt --json")["states"], 3);
+    // A suite may be brought up to date in place.
+    assert_eq!(folder.call("extend four.mbug tests.txt --until killed -o tests.txt").0, 0);
+    assert_eq!(folder.json("mutants four.mbug tests.txt --json")["alive"], 0);
+}
