@@ -6,6 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::core::conformance::{self, FOREIGN, Implementation, Pair};
+use crate::core::diagram::Undefined;
 use crate::core::ids::{InputId, OutputId, StateId};
 use crate::core::machine::{Machine, Step};
 use crate::core::test_tree::TestTree;
@@ -135,6 +136,10 @@ impl<'a> Suspect<'a> {
         let stand_ins = self.stand_ins();
         let mut tested = vec![false; self.table.len()];
         self.run(suite, |(_, own), input| tested[model.cell(own, input)] = true);
+        // A program always answers something, so the witness of a model without gaps gets none.
+        let is_total = model.undefined() == Undefined::Unspecified
+            && model.states().all(|state| model.row(state).iter().all(|step| step.is_specified()));
+        let any_output = model.outputs().next().unwrap_or(OutputId::EMPTY);
         let mut work = 0;
         for (state, input) in itertools::iproduct!(self.states(), model.inputs()) {
             let old = self.step(state, input);
@@ -146,11 +151,12 @@ impl<'a> Suspect<'a> {
                     target.map(|target| self.transition(target, step.output))
                 }
                 Some(_) => Some(absent),
+                None if is_total => (old == absent).then(|| self.transition(state, any_output)),
                 None => (!tested[model.cell(state, input)]).then_some(absent),
             };
             let familiar = old.target().filter(|_| old.output == FOREIGN).map(|target| {
                 let outputs = model.outputs().take(2).map(|output| self.transition(target, output));
-                outputs.chain([absent]).collect::<Vec<_>>()
+                outputs.chain((!is_total).then_some(absent)).collect::<Vec<_>>()
             });
             for new in wanted.into_iter().chain(familiar.into_iter().flatten()) {
                 if new == old || work > POLISH_STEPS {

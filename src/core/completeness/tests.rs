@@ -73,6 +73,38 @@ fn a_lost_output_does_not_read_like_one_named_empty() {
 }
 
 #[test]
+fn a_fault_in_an_extra_state_is_a_wrong_answer_and_is_told_briefly() {
+    let machine = Machine::compile(&four()).unwrap();
+    let Verdict::Incomplete(witness) = verdict(&machine, &suite(FOUR_SUITES[7].tests), 5) else {
+        panic!("the suite is complete only up to 4 states");
+    };
+    assert_eq!(
+        witness.changes(&machine, &four()),
+        [
+            "in s0, b goes to extra, not s2",
+            "adds state extra with the transitions of s2 (but extra -- a / 1 -> s1)"
+        ]
+    );
+    assert_eq!(witness.diagram(&machine, &four()).transitions.len(), 10);
+}
+
+#[test]
+fn a_model_without_gaps_has_witnesses_that_always_answer() {
+    let mut rng = Rng::with_seed(3);
+    let mut with_extra_states = 0;
+    for _ in 0..200 {
+        let model = RandomModel::mealy(3, 2, 2).draw(&mut rng);
+        let (machine, mut tests) = (Machine::compile(&model).unwrap(), Vec::new());
+        while let Verdict::Incomplete(witness) = verdict(&machine, &tests, 4) {
+            assert_ne!(witness.actual.last().unwrap(), "Unspecified", "{model:?} {tests:?}");
+            with_extra_states += usize::from(witness.state_count() == 4);
+            tests.push(witness.exposed_by);
+        }
+    }
+    assert!(with_extra_states > 100);
+}
+
+#[test]
 fn a_huge_bound_needs_few_extra_states() {
     let machine = Machine::compile(&four()).unwrap();
     let verdict = verdict(&machine, &suite(FOUR_SUITES[0].tests), 4_000_000_000);

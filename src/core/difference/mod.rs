@@ -1,9 +1,10 @@
 //! A model's diagram with the differences of another machine drawn into it, for marking.
 
-use itertools::Itertools;
+mod describe;
+
 use rustc_hash::FxHashMap;
 
-use super::diagram::{Diagram, Kind, State};
+use super::diagram::{Diagram, Kind};
 use super::ids::{EdgeId, VertexId};
 
 /// The model with what the other machine lacks still in it, and what it adds. The model's states
@@ -29,46 +30,6 @@ impl Difference {
         let places = difference.merge_states(other, counterparts);
         difference.merge_transitions(model, other, &places);
         difference
-    }
-
-    /// Each difference in words.
-    pub fn describe(&self) -> Vec<String> {
-        let diagram = &self.diagram;
-        let state = |vertex: VertexId| {
-            let State { name, output, is_final, .. } = &diagram[vertex];
-            let traits = [
-                (diagram.initial == Some(vertex)).then(|| "initial".to_owned()),
-                (diagram.kind == Kind::Acceptor)
-                    .then(|| if *is_final { "final" } else { "not final" }.to_owned()),
-                (diagram.kind == Kind::Moore).then(|| {
-                    if output.is_empty() {
-                        "no output".to_owned()
-                    } else {
-                        format!("output {output}")
-                    }
-                }),
-            ];
-            match traits.into_iter().flatten().join(", ") {
-                _ if diagram.kind == Kind::EventGraph => format!("event {name}"),
-                traits if traits.is_empty() => format!("state {name}"),
-                traits => format!("state {name} ({traits})"),
-            }
-        };
-        let kinds = [
-            ("lacks", &self.removed_vertices, &self.removed_edges),
-            ("adds", &self.added_vertices, &self.added_edges),
-            ("changes to", &self.changed_vertices, &self.changed_edges),
-        ];
-        let lines = kinds.into_iter().flat_map(|(verb, vertices, edges)| {
-            let edges = edges.iter().map(|&edge| diagram.describe_edge(edge));
-            vertices
-                .iter()
-                .copied()
-                .map(state)
-                .chain(edges)
-                .map(move |part| format!("{verb} {part}"))
-        });
-        lines.collect()
     }
 
     /// Returns where each state of `other` is in the merged diagram.
