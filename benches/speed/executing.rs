@@ -13,7 +13,7 @@ use mealybug::core::generate::{self, Method};
 use mealybug::core::ids::VertexId;
 use mealybug::core::machine::Machine;
 use mealybug::core::monitor::Monitor;
-use mealybug::core::samples::{RandomModel, chain};
+use mealybug::core::samples::{RandomModel, chain, counter};
 use mealybug::{execute, formats};
 
 use crate::stopwatch::MEALYBUG;
@@ -79,6 +79,7 @@ pub fn diagnosis() {
         ("random, 1,000 states, 10 inputs", random(1000, 10), "tour"),
         ("random, 50 states, 200 inputs", random(50, 200), "hsi"),
         ("chain, 300 states", chain(300), "hsi"),
+        ("counter, 300 states", counter(300), "hsi"),
     ] {
         let (machine, monitor) = (Machine::compile(&diagram).unwrap(), Monitor::default());
         let (chosen, options) = (Method::from_name(method).unwrap(), generate::Options::default());

@@ -44,6 +44,10 @@ const GROUPS: &[(&str, fn())] = &[
     ("window", window::run),
 ];
 
+/// The groups that have nothing to do without the corpus.
+const ONLY_REAL_MODELS: &[&str] =
+    &["compact", "classic", "mutants", "proofs", "damaged", "hard", "reduce", "formats"];
+
 fn main() {
     if stopwatch::serve() {
         return;
@@ -52,7 +56,11 @@ fn main() {
     for (name, run) in GROUPS {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
             println!("\n## {name}");
-            run();
+            if ONLY_REAL_MODELS.contains(name) && corpus("").is_none() {
+                println!("Skipped, since MEALYBUG_CORPUS is not set.");
+            } else {
+                println!("\nThe group took {:.0?}.", median(1, run));
+            }
         }
     }
 }

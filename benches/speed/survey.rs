@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use itertools::Itertools;
 use mealybug::core::completeness::{self, Budget};
@@ -31,7 +31,7 @@ const SIZES: [&str; 2] = ["small", "large"];
 const INTERFACES: [&str; 2] = ["process", "library"];
 
 /// `strong.txt` is an HSI suite, or a transition cover where the model can have none.
-const COMMANDS: [(&str, &str); 18] = [
+const COMMANDS: [(&str, &str); 19] = [
     ("check", "check model.mbug"),
     ("generate", "generate model.mbug"),
     ("generate hsi", "generate model.mbug -m hsi"),
@@ -49,6 +49,7 @@ const COMMANDS: [(&str, &str); 18] = [
     ("report", "report model.mbug strong.txt -o out.html"),
     ("convert mbug", "convert model.dot out.mbug"),
     ("convert svg", "convert model.mbug out.svg"),
+    ("export", "export model.mbug strong.txt --to pytest -o exported"),
     ("execute", "execute model.mbug strong.txt -- MEALYBUG simulate faulty.mbug"),
 ];
 
@@ -182,7 +183,6 @@ fn print_head(title: &str, cases: &[Case]) {
 }
 
 pub fn run() {
-    let start = Instant::now();
     let (commands, interfaces) = (chosen(&COMMANDS, |it| it.0), chosen(&INTERFACES, |it| it));
     for size in chosen(&[0, 1], |size| SIZES[size]) {
         let shapes = chosen(&SHAPES, |shape| shape.name);
@@ -205,5 +205,4 @@ pub fn run() {
             }
         }
     }
-    println!("\nThe survey took {:.0?}.", start.elapsed());
 }

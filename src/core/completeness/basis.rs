@@ -7,8 +7,9 @@ use std::collections::VecDeque;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use crate::core::conformance::observable;
 use crate::core::groups::Groups;
-use crate::core::ids::NodeId;
+use crate::core::ids::{NodeId, StateId};
 use crate::core::machine::Machine;
 use crate::core::monitor::{Cancelled, Monitor};
 use crate::core::prover::{Checkpoint, Place, Prover};
@@ -48,6 +49,8 @@ pub(super) struct Bases {
 pub(super) struct Attempt {
     pub basis: Vec<Place>,
     pub is_proof: bool,
+    /// The states with a step that the rules leave unproved.
+    pub doubtful: Vec<StateId>,
     /// The places that were left unfolded, if it is no proof.
     open: usize,
 }
@@ -72,8 +75,14 @@ impl Bases {
                 }
                 let is_proof = prover.prove(monitor)?;
                 let open = if is_proof { 0 } else { prover.open_places(true).len() };
+                let model = prover.machine();
+                let has_gap = |&state: &StateId| {
+                    !is_proof
+                        && observable(model).any(|input| prover.step_gap(state, input).is_some())
+                };
+                let doubtful = model.states().filter(has_gap).collect();
                 prover.roll_back(self.unfounded);
-                self.tried.push(Attempt { basis, is_proof, open });
+                self.tried.push(Attempt { basis, is_proof, doubtful, open });
                 return Ok(self.tried.last());
             }
         }

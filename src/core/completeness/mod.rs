@@ -33,6 +33,10 @@ use super::words::{counted, grouped};
 use basis::Bases;
 use suspect::Suspect;
 
+/// How many new targets are tried as witnesses. In a model that has more, only those of the states
+/// that the prover is in doubt about are.
+const MOST_TRANSFERS: usize = 200_000_000;
+
 /// How much work the SAT solver may do. A step is some tens of nanoseconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
@@ -145,7 +149,7 @@ impl<'a> Case<'a> {
             if attempt.is_proof || attempt.basis.len() > self.bound {
                 return Ok(None);
             } else if !std::mem::replace(&mut has_searched, true)
-                && let Some(witness) = self.simple_witness()?
+                && let Some(witness) = self.simple_witness(&attempt.doubtful)?
             {
                 return Ok(Some(witness));
             }
@@ -184,23 +188,38 @@ impl<'a> Case<'a> {
 
     /// A witness made from the model as drawn if possible, or else from its minimal form, which
     /// leaves more states to spare.
-    fn simple_witness(&self) -> Result<Option<Witness>, Cancelled> {
+    fn simple_witness(&self, doubtful: &[StateId]) -> Result<Option<Witness>, Cancelled> {
         let minimal = &self.minimal.machine;
-        match self.edit_of(self.machine)? {
-            None if minimal.state_count() < self.minimal.reachable => self.edit_of(minimal),
+        let as_drawn = doubtful.iter().map(|state| self.minimal.originals[state.index()]);
+        match self.edit_of(self.machine, &as_drawn.collect::<Vec<_>>())? {
+            None if minimal.state_count() < self.minimal.reachable => {
+                self.edit_of(minimal, doubtful)
+            }
             found => Ok(found),
         }
     }
 
     /// A mutant of `model` that survives, or else a fault hidden in extra states.
-    fn edit_of(&self, model: &'a Machine) -> Result<Option<Witness>, Cancelled> {
-        let Some(spare) = self.bound.checked_sub(model.reachable().len()) else { return Ok(None) };
+    fn edit_of(
+        &self,
+        model: &'a Machine,
+        doubtful: &[StateId],
+    ) -> Result<Option<Witness>, Cancelled> {
+        let reachable = model.reachable();
+        let Some(spare) = self.bound.checked_sub(reachable.len()) else { return Ok(None) };
+        let most = MOST_TRANSFERS.div_ceil(model.state_count() * model.column_count().max(1));
+        let sources = if reachable.len() <= most {
+            &reachable
+        } else {
+            &doubtful[..most.min(doubtful.len())]
+        };
         let fits = |mutant: Mutant| {
             let mutated = mutant.over(model);
             let initial = conformance::Implementation::initial(&mutated);
             conformance::reached_from(model, &mutated, [initial]).len() <= self.bound
         };
-        if let Some(mutant) = mutation::first_alive(model, self.suite, fits, self.monitor)? {
+        if let Some(mutant) = mutation::first_alive(model, self.suite, sources, fits, self.monitor)?
+        {
             let counterparts = model.states().map(Some).collect();
             let suspect = self.redrawn(Suspect::of(model, &mutant.over(model), counterparts));
             let witness = Witness::confirm(&suspect, self.suite, self.bound);

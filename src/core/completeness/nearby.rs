@@ -21,6 +21,8 @@ const SIZES: [usize; 5] = [3, 4, 6, 9, 14];
 const PARTNERS: usize = 4;
 /// The steps that one set may take, for each of its states.
 const STEPS_PER_STATE: u64 = 400_000;
+/// The price of noting one rival, which also bounds the memory used.
+const RIVAL_STEPS: u64 = 20;
 
 /// `prover` has no basis yet, and is left so.
 pub(super) fn witness<'a>(
@@ -84,7 +86,7 @@ fn confusion(
                 *confusion[a.index()].entry(b).or_insert(0) += (1 << 20) / rivals.len() as u64;
             }
         }
-        meter.spend(prover.work() - before + rivals.len() as u64)?;
+        meter.spend(prover.work() - before + RIVAL_STEPS * rivals.len() as u64)?;
     }
     Ok(confusion)
 }

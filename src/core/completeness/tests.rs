@@ -5,10 +5,12 @@ use super::*;
 use crate::core::diagram::{Diagram, Point};
 use crate::core::document::Test;
 use crate::core::enumeration;
+use crate::core::generate::{Method, Options, generate};
 use crate::core::ids::InputId;
 use crate::core::improve::{Job, Until, extend};
 use crate::core::mutation::Operators;
 use crate::core::samples::{self, FOUR_SUITES, RandomModel, four, random_tests, suite};
+use crate::core::state_cover::StateCover;
 
 fn verdict_within(machine: &Machine, tests: &[Test], bound: Bound, budget: Budget) -> Verdict {
     check(machine, &TestTree::of_tests(machine, tests), bound, budget, &Monitor::default()).verdict
@@ -120,6 +122,28 @@ fn equivalent_states_leave_room_for_a_hidden_fault() {
     let tests = (0..100).map(walk).collect_vec();
     match verdict_within(&machine, &tests, Bound::default(), Budget { steps: 0 }) {
         Verdict::Incomplete(witness) => assert_is_witness(&witness, &model, &tests, 60),
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn in_a_model_with_too_many_transfer_faults_those_in_doubt_are_tried() {
+    let model = RandomModel::mealy(9000, 3, 30).draw(&mut Rng::with_seed(1));
+    let (machine, monitor) = (&Machine::compile(&model).unwrap(), &Monitor::default());
+    assert!(machine.reachable().len().pow(2) * 3 > MOST_TRANSFERS);
+    let whole = generate(machine, Method::Hsi, &Options::default(), monitor).unwrap().tree;
+    let mut tests = whole.to_tests(machine);
+    let no_search = Budget { steps: 0 };
+    assert_eq!(verdict_within(machine, &tests, Bound::default(), no_search), Verdict::Complete);
+
+    // The last transition of the farthest state is taken, but nothing follows it.
+    let (cover, last) = (StateCover::new(machine), InputId(2));
+    let way = cover.sequence(*cover.states().last().unwrap()).unwrap();
+    let cut = Test::new(machine.spell(&[&way[..], &[last]].concat()));
+    tests.retain(|test| !test.inputs.starts_with(&cut.inputs));
+    tests.push(cut);
+    match verdict_within(machine, &tests, Bound::default(), no_search) {
+        Verdict::Incomplete(witness) => assert_is_witness(&witness, &model, &tests, 9000),
         other => panic!("{other:?}"),
     }
 }

@@ -94,7 +94,7 @@ pub enum ImproveError {
     #[error("completeness could not be decided: {0}")]
     Undecided(Exhausted),
     #[error(
-        "faulty machines still pass at the end of the budget, as the model has states that no test \
+        "no complete suite was found within the budget, as the model has states that no test \
          tells apart; auto-complete it"
     )]
     Endless,

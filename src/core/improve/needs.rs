@@ -21,9 +21,9 @@ const LISTING_STEPS: u64 = 100_000_000;
 const PILOTS: usize = 64;
 /// Later passes gain little.
 const PASSES: usize = 6;
-/// A later pass is given up after so many steps more than twice the first. With the best tests
-/// last, it can take far longer.
-const PASS_STEPS: u64 = 100_000_000;
+/// The later passes together get so many steps, and twice those of the first. With the best tests
+/// last, one can take far longer than that.
+const LATER_STEPS: u64 = 200_000_000;
 
 /// A set of *items*, each of which some test must meet.
 #[derive(Clone, Copy)]
@@ -82,9 +82,8 @@ impl Goal<'_> {
             let (needs, steps) = self.needs(&all, most_steps, monitor)?;
             if steps > most_steps {
                 break;
-            } else if pass == 0 {
-                most_steps = 2 * steps + PASS_STEPS;
             }
+            most_steps = if pass == 0 { 2 * steps + LATER_STEPS } else { most_steps - steps };
             let met: usize = needs.iter().map(|need| need.items).sum();
             if met < *wanted.get_or_insert(met) {
                 (words, cut_loops) = (uncut.take().unwrap_or_default(), false);

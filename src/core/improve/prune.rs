@@ -15,7 +15,7 @@ use crate::core::test_tree::TestTree;
 /// The steps that all trials together may take.
 const WORK: u64 = 200_000_000;
 /// No trial is made where they would reach only one in so many tests.
-const HOPELESS: u64 = 50;
+const HOPELESS: u64 = 10;
 /// Up to this many nodes, a trial that the prover cannot settle goes on to the exact check.
 const EXACT_NODES: usize = 150;
 const EXACT_BUDGET: Budget = Budget { steps: 500_000 };

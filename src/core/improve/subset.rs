@@ -12,6 +12,8 @@ use crate::core::test_tree::TestTree;
 
 /// What is kept after a place of the basis serves later gaps too, so it is charged at a discount.
 const BASIS_DISCOUNT: f32 = 0.1;
+/// After so many steps of the prover, a test for which there is no other is no longer cut short.
+const WORK: u64 = 100_000_000;
 
 /// Which nodes of `suite` to keep; `None` if the rule of chains does not hold for it with `basis`.
 pub(super) fn needed_nodes(
@@ -22,7 +24,7 @@ pub(super) fn needed_nodes(
     monitor: &Monitor,
 ) -> Result<Option<Vec<bool>>, Cancelled> {
     let mut subset = Subset::new(model, suite, extra_states);
-    let mut holds = subset.found(basis).is_some();
+    let mut holds = subset.found(basis, monitor).is_some();
     for state in model.states() {
         monitor.report(state.0.into(), model.state_count() as u64)?;
         holds = holds && subset.check(state).is_some();
@@ -60,11 +62,16 @@ impl<'a> Subset<'a> {
         Self { suite, depths: suite.depths(), prover, places, nodes: vec![TestTree::ROOT] }
     }
 
-    fn found(&mut self, basis: &[NodeId]) -> Option<()> {
+    fn found(&mut self, basis: &[NodeId], monitor: &Monitor) -> Option<()> {
         let places = basis.iter().map(|&node| self.keep(node)).collect_vec();
-        for &place in &places {
+        for (done, &place) in (1..=places.len()).zip(&places) {
             self.separate(place, places.iter().copied().filter(|&other| other != place).collect())?;
-            self.prover.assume_basis(place);
+            // What parts the first few from the rest may well part them all.
+            let is_due = done.is_power_of_two() || done == places.len();
+            if is_due && self.prover.set_whole_basis(&places, monitor).ok()? {
+                break;
+            }
+            monitor.check().ok()?;
         }
         while let Some(gap) = self.prover.reset_gap() {
             self.fill(gap)?;
@@ -87,12 +94,28 @@ impl<'a> Subset<'a> {
             Gap::Untested(place, input) => {
                 self.suite.child(self.nodes[place.index()], input).map(|node| _ = self.keep(node))
             }
+            Gap::Confused(place, _)
+                if self.prover.work() > WORK
+                    && let Some(end) = self.only_end(place) =>
+            {
+                self.keep(end);
+                Some(())
+            }
             Gap::Confused(place, other) if self.prover.is_anchored(other) => {
                 let rivals = self.prover.rivals(place).filter_map(|state| self.prover.basis(state));
                 self.separate(place, rivals.collect())
             }
             Gap::Confused(place, other) => self.separate(place, vec![other]),
         }
+    }
+
+    /// The end of the one test that goes on from `place`, if there is no other and it is not kept.
+    fn only_end(&self, place: Place) -> Option<NodeId> {
+        let mut node = self.nodes[place.index()];
+        while let Some((_, child)) = self.suite.children(node).at_most_one().ok()? {
+            node = child;
+        }
+        Some(node).filter(|node| self.places[node.index()].is_none())
     }
 
     /// The way down to `node` from the last node that is kept, backwards, and that node.

@@ -2,7 +2,7 @@ use fastrand::Rng;
 
 use super::*;
 use crate::core::enumeration;
-use crate::core::mutation::Fate;
+use crate::core::generate::{Method, Options, generate};
 use crate::core::samples::{self, FOUR_SUITES, RandomModel, four, random_tests, suite};
 
 fn with_job<T>(diagram: &Diagram, tests: &[Test], bound: Bound, work: impl FnOnce(Job) -> T) -> T {
@@ -76,6 +76,18 @@ fn one_long_log_is_cut_to_the_parts_that_matter() {
             coverage.after,
             score.after
         );
+    });
+}
+
+#[test]
+fn a_tour_is_extended_to_a_suite_that_the_rules_alone_prove() {
+    let diagram = RandomModel::mealy(300, 4, 3).draw(&mut Rng::with_seed(1));
+    let (machine, monitor) = (&Machine::compile(&diagram).unwrap(), &Monitor::default());
+    let tour = generate(machine, Method::Tour, &Options::default(), monitor).unwrap().tree;
+    with_job(&diagram, &tour.to_tests(machine), Bound::default(), |job| {
+        let suite = TestTree::of_tests(machine, &extended(job, Until::Complete).tests);
+        let found = completeness::check(machine, &suite, job.bound, Budget { steps: 0 }, monitor);
+        assert_eq!(found.verdict, Verdict::Complete);
     });
 }
 

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use rustc_hash::FxHashSet;
 
 use super::mutant::{Change, Mutant};
+use super::sieve::Sieve;
 use super::trace::Trace;
 use crate::core::conformance::Implementation;
 use crate::core::ids::StateId;
@@ -22,6 +23,7 @@ pub(super) struct Follower<'t> {
     forks: Vec<Stand>,
     /// The [shapes](Trace::shapes) entered in the model's state since the last kill.
     passed: FxHashSet<u32>,
+    sieve: Sieve,
     /// Of all mutants so far.
     pub steps: u64,
 }
@@ -40,19 +42,32 @@ struct Stand {
 impl Trace<'_> {
     #[inline]
     pub fn kills<'t>(&'t self, mutant: Mutant, follower: &mut Follower<'t>) -> bool {
-        self.for_each_kill(mutant, follower, |_, _| ControlFlow::Break(())).is_break()
+        self.first_kill(mutant, follower).is_some()
+    }
+
+    /// The first call that [`Self::for_each_kill`] would make.
+    #[inline]
+    pub fn first_kill<'t>(
+        &'t self,
+        mutant: Mutant,
+        follower: &mut Follower<'t>,
+    ) -> Option<(u32, u32)> {
+        follower.sieve.first_kill(self, mutant, &mut follower.steps).or_else(|| {
+            let stop = |left_at, wrong_at| ControlFlow::Break((left_at, wrong_at));
+            self.for_each_kill(mutant, follower, stop).break_value()
+        })
     }
 
     /// Calls `killed` for each position, in order, at which a test first gets another answer. It
     /// gets the position where the mutant last was in the model's state, and then that one.
     #[inline]
-    pub fn for_each_kill<'t>(
+    pub fn for_each_kill<'t, B>(
         &'t self,
         mutant: Mutant,
         follower: &mut Follower<'t>,
-        mut killed: impl FnMut(u32, u32) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        let Follower { hits, forks, passed, steps } = follower;
+        mut killed: impl FnMut(u32, u32) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let Follower { hits, forks, passed, steps, .. } = follower;
         let mutated = mutant.over(self.machine);
         hits.clear();
         match mutated.patched_cells() {

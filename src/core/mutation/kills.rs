@@ -73,10 +73,15 @@ impl Killers {
             |(follower, batch), block| {
                 analysis.try_each(block, self.among, self.stride, |_, mutant| {
                     let start = batch.kills.len();
-                    _ = trace.for_each_kill(mutant, follower, |left_at, wrong_at| {
+                    let mut note = |left_at, wrong_at| {
                         let [left, wrong] = [left_at, wrong_at].map(|at| &origins[at as usize]);
                         self.note(&mut batch.kills, start, left, wrong)
-                    });
+                    };
+                    if self.most > 1 {
+                        _ = trace.for_each_kill(mutant, follower, note);
+                    } else if let Some((left_at, wrong_at)) = trace.first_kill(mutant, follower) {
+                        _ = note(left_at, wrong_at);
+                    }
                     batch.ranges.push(start..batch.kills.len());
                     let is_due = batch.ranges.len() == BATCH || monitor.is_cancelled();
                     if is_due { hand_over(batch, &mut follower.steps) } else { Ok(()) }

@@ -17,6 +17,7 @@ mod mutant;
 mod mutated;
 mod operator;
 mod selection;
+mod sieve;
 mod site;
 #[cfg(test)]
 mod tests;
@@ -145,10 +146,12 @@ pub fn mutants_of(
 }
 
 /// A mutant that survives `suite` without being equivalent, and that is `wanted`; the simpler
-/// faults come first.
+/// faults come first. New targets, which are by far the most, are tried only for the transitions
+/// that leave `sources`.
 pub fn first_alive(
     machine: &Machine,
     suite: &TestTree,
+    sources: &[StateId],
     wanted: impl Fn(Mutant) -> bool + Sync,
     monitor: &Monitor,
 ) -> Result<Option<Mutant>, Cancelled> {
@@ -158,6 +161,7 @@ pub fn first_alive(
     let states = machine.reachable();
     let operators = [OutAlt, FinStaAlt, TraDesStaAlt, OutDel, IniStaAlt, TraArcDel, TraEveIns];
     let found = operators.into_iter().find_map(|operator| {
+        let states = if operator == TraDesStaAlt { sources } else { &states };
         states.par_iter().by_exponential_blocks().find_map_first(|&state| {
             let (mut follower, mut search) = (Follower::default(), PairSearch::default());
             let site = Site::new(machine, state, Operators::ALL);

@@ -52,9 +52,7 @@ fn patch(machine: &Machine, Mutant { state, change }: Mutant) -> Option<[(usize,
     let old = |input| machine.step(state, input);
     let removed = || Step::undefined(machine.undefined(), state);
     let [(a, first), (b, second)] = match change {
-        Change::Retarget(input, to) => {
-            [(input, Step::to(to, machine.shown(to).unwrap_or(old(input).output))); 2]
-        }
+        Change::Retarget(input, to) => [(input, retargeted(machine, old(input), to)); 2],
         Change::Output(input, output) => [(input, answering(old(input), output)); 2],
         Change::Remove(input) => [(input, removed()); 2],
         Change::Insert { new, like } => [(new, old(like)); 2],
@@ -73,6 +71,12 @@ fn patch(machine: &Machine, Mutant { state, change }: Mutant) -> Option<[(usize,
         | Change::Graph(_) => return None,
     };
     Some([(machine.cell(state, a), first), (machine.cell(state, b), second)])
+}
+
+/// `step` with another target, which in a Moore machine decides the output.
+#[inline]
+pub(super) fn retargeted(machine: &Machine, step: Step, to: StateId) -> Step {
+    Step::to(to, machine.shown(to).unwrap_or(step.output))
 }
 
 fn answering(mut step: Step, output: OutputId) -> Step {

@@ -189,13 +189,6 @@ fn every_killer_is_listed_with_its_steps_where_tests_share_starts_and_ends() {
         let words = tests.iter().map(|test| machine.columns_of(test)).collect_vec();
 
         let untested = analysis(&diagram, &[], Operators::ALL);
-        let mut found = Vec::new();
-        let all = Killers { most: usize::MAX, ..Killers::first(Fate::Alive) };
-        all.list(&untested, &words, &monitor, |kills| {
-            found
-                .push(kills.iter().map(|it| (it.test, it.steps.start, it.steps.end)).collect_vec());
-        })
-        .unwrap();
         let naive = |mutant: Mutant| {
             let (mutated, killers) = (mutant.over(machine), mutant.killers(machine, &tests));
             let kill = |test: usize| {
@@ -214,9 +207,20 @@ fn every_killer_is_listed_with_its_steps_where_tests_share_starts_and_ends() {
             };
             killers.into_iter().map(kill).collect_vec()
         };
-        found.sort();
-        let expected = with_fate(&untested, Fate::Alive).into_iter().map(naive).sorted();
-        assert_eq!(found, expected.collect_vec(), "{diagram:?} {tests:?}");
+        let all = with_fate(&untested, Fate::Alive).into_iter().map(naive).collect_vec();
+        for most in [1, 2, usize::MAX] {
+            let mut found = Vec::new();
+            let note = |kills: &[kills::Kill]| {
+                found.push(
+                    kills.iter().map(|it| (it.test, it.steps.start, it.steps.end)).collect_vec(),
+                );
+            };
+            let killers = Killers { most, ..Killers::first(Fate::Alive) };
+            killers.list(&untested, &words, &monitor, note).unwrap();
+            found.sort();
+            let expected = all.iter().map(|kills| &kills[..most.min(kills.len())]).sorted();
+            assert_eq!(found, expected.collect_vec(), "{diagram:?} {tests:?}");
+        }
 
         let updated = untested.updated(&TestTree::of_tests(machine, &tests), &monitor).unwrap();
         let fresh = analysis(&diagram, &tests, Operators::ALL);

@@ -71,8 +71,9 @@ impl Lineup {
             let Some(split) = self.split(prover, part, input) else { continue };
             let answer = prover.machine.step(prover.state(place), input).output;
             let [same, untested] = [answer, UNTESTED].map(|it| self.answering(&split, it));
-            // The untested stay suspects, while later steps thin out the others.
-            let left = same.len() + 2 * untested.len();
+            // Those that later steps can thin out count for less than those that stay suspects.
+            let goes_on = child != Place::END && prover.children(child).next().is_some();
+            let left = 3 * untested.len() + if goes_on { same.len() } else { 3 * same.len() };
             if left < least {
                 (best, least) = (Some((child, [same, untested])), left);
             }

@@ -19,13 +19,14 @@ use crate::core::test_tree::TestTree;
 /// The beam's width where no extra states multiply the places to identify.
 const WIDTH: usize = 4;
 
-/// `given`, whose nodes keep their ids, with what the prover's rules lack for the bound.
+/// `given`, whose nodes keep their ids, with what the prover's rules lack for the bound: from two
+/// bases, the cheaper first. One is the state cover.
 pub fn resume(
     machine: &Machine,
     given: &TestTree,
     options: &Options,
     monitor: &Monitor,
-) -> Result<TestTree, GenerateError> {
+) -> Result<Vec<TestTree>, GenerateError> {
     let problem = &Problem::new(machine, options, monitor)?;
     // What the suite lacks can be found only by comparing its places with all their rivals.
     PAIRED_STATES
@@ -50,7 +51,8 @@ pub fn resume(
         close_gaps(&mut grower, problem)?;
         trees.push(grower.builder.into_tree());
     }
-    Ok(trees.into_iter().min_by_key(|tree| tree.cost(machine)).unwrap_or_default())
+    trees.sort_by_cached_key(|tree| tree.cost(machine));
+    Ok(trees)
 }
 
 /// Takes `basis`, and the state cover for the states that it lacks.
