@@ -1,7 +1,8 @@
 //! Which states a test can tell apart, using only sequences that the model specifies for both.
 //!
 //! Compatibility is not transitive, so no tree can hold it: this is a table of all pairs, filled
-//! backwards from the pairs that one input separates.
+//! in order of length. While each round settles most of the pairs left, those look forwards; after
+//! that, the settled ones look backwards.
 
 use std::collections::VecDeque;
 
@@ -52,26 +53,68 @@ impl Separations {
     pub fn new(machine: &Machine, monitor: &Monitor) -> Result<Self, CompatibilityError> {
         let states = machine.state_count();
         limits::PAIRED_STATES.check(states as u64)?;
-        let mut table = vec![COMPATIBLE; states * (states + 1) / 2];
-        let mut open = VecDeque::new();
-        let mut left = 0_usize;
-        for (a, b) in pairs(states) {
+        let mut separations = Self { states, pairs: vec![COMPATIBLE; states * (states + 1) / 2] };
+        let (mut length, mut left) = (0, states * states.saturating_sub(1) / 2);
+        while left > 0 {
+            let settled = separations.look_forwards(machine, length, monitor)?;
+            left -= settled;
+            if length > 0 && settled < left {
+                separations.look_backwards(machine, length, left, monitor)?;
+                break;
+            }
+            length += 1;
+        }
+        Ok(separations)
+    }
+
+    /// Settles the pairs of that `length`, once the shorter are settled, and counts them.
+    fn look_forwards(
+        &mut self,
+        machine: &Machine,
+        length: u32,
+        monitor: &Monitor,
+    ) -> Result<usize, Cancelled> {
+        if length == 0 && machine.probe().is_none() {
+            return Ok(0);
+        }
+        let mut settled = 0;
+        for (a, b) in pairs(self.states) {
+            if self.length(a, b).is_some() {
+                continue;
+            }
             monitor.check()?;
+            let steps = |input| (machine.step(a, input), machine.step(b, input));
             let differs = |&input: &InputId| {
-                let (x, y) = (machine.step(a, input), machine.step(b, input));
+                let (x, y) = steps(input);
                 x.output != y.output && x.is_specified() && y.is_specified()
             };
-            if let Some(first) = machine.probe().filter(differs) {
-                table[cell(a, b)] = Separation { first, length: 0 };
-                open.push_front((a, b));
-            } else if let Some(first) = machine.inputs().find(differs) {
-                table[cell(a, b)] = Separation { first, length: 1 };
-                open.push_back((a, b));
-            } else {
-                left += 1;
+            let leads_on = |&input: &InputId| {
+                let (x, y) = steps(input);
+                x.target().zip(y.target()).and_then(|(a, b)| self.length(a, b)) == Some(length - 1)
+            };
+            let first = match length {
+                0 => machine.probe().filter(differs),
+                1 => machine.inputs().find(differs).or_else(|| machine.inputs().find(leads_on)),
+                _ => machine.inputs().find(leads_on),
+            };
+            if let Some(first) = first {
+                self.pairs[cell(a, b)] = Separation { first, length };
+                settled += 1;
             }
         }
+        Ok(settled)
+    }
 
+    /// Settles all that can be of the `left` pairs that are longer than `length`.
+    fn look_backwards(
+        &mut self,
+        machine: &Machine,
+        length: u32,
+        mut left: usize,
+        monitor: &Monitor,
+    ) -> Result<(), Cancelled> {
+        let last = pairs(self.states).filter(|&(a, b)| self.length(a, b) == Some(length));
+        let (mut open, table) = (VecDeque::from_iter(last), &mut self.pairs);
         let predecessors = Predecessors::new(machine);
         let by_input = |state| predecessors.of(state).chunk_by(|x, y| x.0 == y.0);
         while let Some((a, b)) = open.pop_front().filter(|_| left > 0) {
@@ -88,7 +131,7 @@ impl Separations {
                 }
             }
         }
-        Ok(Self { states, pairs: table })
+        Ok(())
     }
 
     /// The inputs in a shortest separating sequence; `None` if the states are compatible.
@@ -98,13 +141,7 @@ impl Separations {
     }
 
     /// A shortest sequence of columns that is specified for `a` and `b`, and that they answer
-    /// differently at its last step; `None` if they are compatible.
-    #[cfg(test)]
-    pub fn sequence(&self, machine: &Machine, a: StateId, b: StateId) -> Option<Vec<InputId>> {
-        self.length(a, b).map(|_| self.steps(machine, a, b).collect())
-    }
-
-    /// [`Self::sequence`] step by step; empty for compatible states.
+    /// differently at its last step; empty if they are compatible.
     pub fn steps(
         &self,
         machine: &Machine,
@@ -175,8 +212,9 @@ mod tests {
             let separations = Separations::new(&machine, &Monitor::default()).unwrap();
             for (a, b) in pairs(machine.state_count()) {
                 assert_eq!(separations.length(a, b), naive_length(&machine, a, b));
-                let Some(sequence) = separations.sequence(&machine, a, b) else { continue };
-                let (&last, before) = sequence.split_last().unwrap();
+                let sequence = separations.steps(&machine, a, b).collect_vec();
+                assert_eq!(sequence.is_empty(), separations.length(a, b).is_none());
+                let Some((&last, before)) = sequence.split_last() else { continue };
                 let [x, y] =
                     [a, b].map(|s| machine.step(machine.state_after(s, before).unwrap(), last));
                 assert!(x.is_specified() && y.is_specified() && x.output != y.output);

@@ -166,7 +166,9 @@ impl<'a> Problem<'a> {
             Separators::Tree(tree, _) => {
                 harmonised_identifiers(machine, tree, &self.prices(), monitor)?
             }
-            Separators::Pairs(separations) => pairwise_identifiers(machine, separations, monitor)?,
+            Separators::Pairs(separations) => {
+                pairwise_identifiers(machine, separations, &self.prices(), monitor)?
+            }
         })
     }
 
