@@ -20,7 +20,7 @@ use crate::core::test_tree::TestTree;
 const MOST_WORK: usize = 200_000_000;
 /// The four-byte numbers that it may hold, and how many a block takes besides its members.
 const MOST_HELD: usize = 64_000_000;
-const BLOCK_OVERHEAD: usize = 30;
+const BLOCK_OVERHEAD: usize = 20;
 
 /// A UIO for each state, a shortest unless the budget ran short. Ties go to the word that shares most with the others.
 pub fn uios(machine: &Machine, monitor: &Monitor) -> Result<Vec<Search<Word>>, Cancelled> {
@@ -137,7 +137,8 @@ impl Explorer<'_> {
                 let goes_on = together.len() == 1 && !self.is_found(seeker);
                 Some(Member { now: target?, seeker: if goes_on { seeker } else { RIVAL } })
             });
-            if members.clone().any(|member| member.seeker != RIVAL) {
+            let has_moved = !members.clone().eq(block.iter().copied());
+            if has_moved && members.clone().any(|member| member.seeker != RIVAL) {
                 self.visit((node, input), members.collect());
             }
         }

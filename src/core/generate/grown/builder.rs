@@ -22,7 +22,7 @@ pub fn most_scanned(machine: &Machine) -> usize {
 const LEAST_SCANNED: usize = 50;
 /// Those searches start with credit for so many transitions, and earn more for each input that
 /// they save. Where they save nothing, they soon become short.
-const CREDIT: usize = 10_000_000;
+const CREDIT: usize = 50_000_000;
 const REWARD: usize = 1000;
 
 #[derive(Clone)]
