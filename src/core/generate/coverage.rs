@@ -3,7 +3,6 @@
 //! They work on the machine as drawn, equivalent states and all. An ignored input counts as a
 //! transition, since auto-complete makes it one; a refusal does not.
 
-use std::collections::VecDeque;
 use std::fmt::Display;
 
 use fastrand::Rng;
@@ -11,10 +10,11 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use super::error::names;
+use super::ways::Ways;
 use super::{GenerateError, Generated, Options};
 use crate::core::ids::{InputId, NodeId, StateId};
 use crate::core::limits::{LimitExceeded, SUITE_INPUTS};
-use crate::core::machine::{Machine, Predecessors};
+use crate::core::machine::Machine;
 use crate::core::monitor::Monitor;
 use crate::core::state_cover::StateCover;
 use crate::core::test_tree::TestTree;
@@ -51,7 +51,7 @@ pub fn round_trips(
     let cover = StateCover::new(machine);
     let home = Ways::to(machine, [machine.initial()]);
     let trips = cover.states().iter().flat_map(|&state| machine.successors(state));
-    let ways_home = trips.filter_map(|(_, to)| home.lengths[to.index()]).map(u64::from).sum();
+    let ways_home = trips.filter_map(|(_, to)| home.length(to)).map(u64::from).sum();
     SUITE_INPUTS.check(ways_home).map_err(too_large)?;
     let mut tree = cover.tree().clone();
     for (node, state) in cover.nodes() {
@@ -140,54 +140,4 @@ pub fn finish(
     }
     SUITE_INPUTS.check(inputs).map_err(too_large)?;
     Ok(Generated { tree, complete_up_to: None, notes: notes.into_iter().collect() })
-}
-
-/// Shortest ways from every state to the nearest of some goals.
-pub struct Ways {
-    lengths: Vec<Option<u32>>,
-    first_inputs: Vec<Option<InputId>>,
-}
-
-impl Ways {
-    pub fn to(machine: &Machine, goals: impl IntoIterator<Item = StateId>) -> Self {
-        Self::with(machine, &Predecessors::new(machine), goals)
-    }
-
-    pub fn with(
-        machine: &Machine,
-        predecessors: &Predecessors,
-        goals: impl IntoIterator<Item = StateId>,
-    ) -> Self {
-        let mut lengths = vec![None; machine.state_count()];
-        let mut first_inputs = vec![None; machine.state_count()];
-        let mut open: VecDeque<_> = goals.into_iter().map(|goal| (goal, 0)).collect();
-        open.iter().for_each(|(goal, _)| lengths[goal.index()] = Some(0));
-        while let Some((state, length)) = open.pop_front() {
-            for &(input, source) in predecessors.of(state) {
-                if lengths[source.index()].is_none() {
-                    lengths[source.index()] = Some(length + 1);
-                    first_inputs[source.index()] = Some(input);
-                    open.push_back((source, length + 1));
-                }
-            }
-        }
-        Self { lengths, first_inputs }
-    }
-
-    pub fn length(&self, state: StateId) -> Option<u32> {
-        self.lengths[state.index()]
-    }
-
-    pub fn lead_from(&self, state: StateId) -> bool {
-        self.lengths[state.index()].is_some()
-    }
-
-    /// Empty where there is no way.
-    pub fn from(&self, machine: &Machine, mut state: StateId) -> impl Iterator<Item = InputId> {
-        std::iter::from_fn(move || {
-            let input = self.first_inputs[state.index()]?;
-            state = machine.step(state, input).target()?;
-            Some(input)
-        })
-    }
 }

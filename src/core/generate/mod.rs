@@ -16,6 +16,7 @@ mod sequences;
 #[cfg(test)]
 mod tests;
 mod tour;
+mod ways;
 
 pub use compare::Comparison;
 pub use error::{GenerateError, Remedy};

@@ -4,7 +4,8 @@
 
 use itertools::Itertools;
 
-use super::coverage::{Ways, finish};
+use super::coverage::finish;
+use super::ways::Ways;
 use super::{GenerateError, Generated, Options};
 use crate::core::ids::{InputId, OutputId, StateId};
 use crate::core::limits::{PATH_STEPS, PATHS};

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::coverage::{Ways, describe, finish, not_covered, transitions};
+use super::coverage::{describe, finish, not_covered, transitions};
+use super::ways::Ways;
 use super::{GenerateError, Generated, Options, sequences};
 use crate::core::ids::{InputId, OutputId, StateId};
 use crate::core::limits;

@@ -7,6 +7,7 @@ mod adaptive;
 mod breadth_first;
 mod characterising;
 mod harmonised;
+mod identification;
 mod pairwise;
 mod preset;
 #[cfg(test)]

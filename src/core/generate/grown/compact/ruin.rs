@@ -3,9 +3,9 @@
 use fastrand::Rng;
 use itertools::Itertools;
 
-use crate::core::generate::coverage::Ways;
 use crate::core::generate::grown::builder::Builder;
 use crate::core::generate::problem::Problem;
+use crate::core::generate::ways::Ways;
 use crate::core::identifiers::Word;
 use crate::core::ids::{InputId, NodeId, StateId};
 use crate::core::machine::Predecessors;
