@@ -50,7 +50,7 @@ impl SessionView {
     pub(super) fn controls_ui(&mut self, ui: &mut Ui, subject: &Subject, shell: &mut Shell) {
         ui.scope(|ui| {
             ui.spacing_mut().interact_size.y = 18.0;
-            ui.spacing_mut().item_spacing = egui::vec2(6.0, 3.0);
+            ui.spacing_mut().item_spacing = egui::vec2(9.0, 3.0);
             self.figures_ui(ui, subject);
         });
         ui.add_space(2.0);

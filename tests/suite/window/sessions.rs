@@ -136,3 +136,13 @@ fn the_path_of_a_test_is_brought_into_view_on_a_model_too_large_to_read() {
     assert!(!window.shows("Zoom in, or point at a state"));
     assert!(window.state("s0").height() > 30.0);
 }
+
+#[test]
+fn selecting_a_test_explains_it() {
+    let mut window = Window::testing(four(), Vec::new());
+    window.click_all(&["Method", "W", "Load Inputs", "Explain"]);
+    window.expect("A shortest sequence to each state.");
+    window.key(Key::Home);
+    window.expect("As a test of W:");
+    window.expect("shows that the state was");
+}

@@ -84,6 +84,8 @@ type RolesKey = (Suite, usize, Method, Options);
 
 pub struct ExplainPane {
     topic: Topic,
+    /// The test that was selected when the panel was last shown.
+    row: Option<usize>,
     explanation: Derived<Same<Machine>, Result<Explanation, GenerateError>>,
     roles: Derived<RolesKey, Result<Vec<Role>, GenerateError>>,
 }
@@ -92,6 +94,7 @@ impl Default for ExplainPane {
     fn default() -> Self {
         Self {
             topic: Topic::default(),
+            row: None,
             explanation: Derived::cancellable("Explaining the model"),
             roles: Derived::cancellable("Explaining the test"),
         }
@@ -109,6 +112,9 @@ impl ExplainPane {
         subject: &Subject,
         shell: &Shell,
     ) -> Option<Cue> {
+        if std::mem::replace(&mut self.row, row) != row && row.is_some() {
+            self.topic = Topic::SelectedTest;
+        }
         Panel::left("topics").resizable(false).exact_size(142.0).frame(egui::Frame::NONE).show(
             ui,
             |ui| {
