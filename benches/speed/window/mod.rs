@@ -23,8 +23,8 @@ use mealybug::core::words::grouped;
 use mealybug::formats::{read_model, write_model};
 
 use self::driver::{PATIENCE, Wait, Window};
+use crate::protocol;
 use crate::shapes::SHAPES;
-use crate::{median, protocol};
 
 const MODELS: [(&str, u32); 6] = [
     ("random", 100),
@@ -60,8 +60,12 @@ fn command(window: &mut Window, label: &str) -> String {
 }
 
 /// The library's own time for `work`, unless the window did not see it through.
-fn library<T>(in_window: &str, work: impl FnMut() -> T) -> String {
-    if in_window.starts_with("stops") { "–".to_owned() } else { ms(median(1, work)) }
+fn library<T, E>(in_window: &str, work: impl FnOnce() -> Result<T, E>) -> String {
+    if in_window.starts_with("stops") {
+        return "–".to_owned();
+    }
+    let start = Instant::now();
+    work().map_or("refuses".to_owned(), |_| ms(start.elapsed()))
 }
 
 fn editing(window: &mut Window, recovery: &Path, column: &mut Column) {
