@@ -147,7 +147,8 @@ impl Workspace {
             C::Reduce(_) | C::Prefix => has_tests().and(is_ready()).and(is_idle()),
             C::Execute => has_tests().and(is_ready()).and(is_idle()),
             C::CopyCommandLine => has_tests().and(need(
-                session()?.execution.target.is_some(),
+                session()?.execution.target.is_some()
+                    || self.session_view().is_some_and(|it| it.execution.setup.target().is_ok()),
                 "Give a program or an address under Implementation first",
             )),
             C::ToggleTests => need(self.tab == Tab::Session, "Go to a test session first"),

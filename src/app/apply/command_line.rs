@@ -15,7 +15,8 @@ use crate::execute::join_command;
 const JUNIT_FILE: &str = "results.xml";
 
 impl Workspace {
-    pub(super) fn copy_command_line(&self, shell: &mut Shell) {
+    pub(super) fn copy_command_line(&mut self, shell: &mut Shell) {
+        self.keep_typed_target(shell);
         let Some(session) = self.session() else { return };
         let Some(target) = &session.execution.target else { return };
         let Some(file) = self.file.as_ref().filter(|_| !self.has_unsaved_work()) else {

@@ -31,20 +31,31 @@ impl Workspace {
         }
     }
 
+    /// Puts what is in the fields of Implementation into the session, though they have not been left.
+    pub(super) fn keep_typed_target(&mut self, shell: &Shell) {
+        let Some(stored) = self.session().map(|session| session.execution.clone()) else { return };
+        let Some(setup) = self.session_view_mut().map(|it| &mut it.execution.setup) else { return };
+        setup.follow(stored.target.as_ref());
+        if let Some(target) = setup.target().ok().filter(|_| !setup.is_by_hand()) {
+            let edit = SessionEdit::SetExecution(Settings { target: Some(target), ..stored });
+            self.edit(Edit::Session(self.session_index(), edit), &shell.preferences.style());
+        }
+    }
+
     fn ask_to_execute(&mut self, shell: &mut Shell) {
+        self.keep_typed_target(shell);
         let (Some(machine), Some(session)) =
             (self.machine_or_explain(shell), self.session().cloned())
         else {
             return;
         };
-        let (index, was_in_view) = (self.session_index(), self.tab == Tab::Session);
+        let was_in_view = self.tab == Tab::Session;
         let folder = self.folder();
         self.tab = Tab::Session;
         let Some(view) = self.session_view_mut() else { return };
         let was_in_view =
             std::mem::replace(&mut view.pane, Pane::Execute) == Pane::Execute && was_in_view;
-        let setup = &mut view.execution.setup;
-        setup.follow(session.execution.target.as_ref());
+        let setup = &view.execution.setup;
         if setup.is_by_hand() {
             return view
                 .execution
@@ -58,10 +69,6 @@ impl Workspace {
             Err(_) => return,
         };
         let located = target.located(&folder);
-        shell.edit(Edit::Session(
-            index,
-            SessionEdit::SetExecution(Settings { target: Some(target), ..session.execution }),
-        ));
         let go = Action::Session(session.name, SessionAction::Execute(located.clone()));
         if shell.confirmed.contains(&located) {
             return shell.emit(go);

@@ -79,6 +79,13 @@ fn a_command_that_is_still_being_typed_is_executed() {
     window.type_text(&join_command(&words));
     window.click_all(&["Execute", "Run It"]);
     window.expect("10 passed");
+
+    window.command("Save");
+    window.click("Command");
+    window.key(egui::Key::End);
+    window.type_text(" --quiet");
+    window.click_all(&["Copy Command Line", "Save"]);
+    assert!(window.clipboard.ends_with("simulate model.mbug --quiet"), "{}", window.clipboard);
 }
 
 #[test]
