@@ -18,6 +18,8 @@ use crate::core::test_tree::TestTree;
 
 /// The beam's width where no extra states multiply the places to identify.
 const WIDTH: usize = 4;
+/// The steps that the searches for cheap words may take from each basis.
+const ALLOWANCE: u64 = 300_000_000;
 
 /// `given`, whose nodes keep their ids, with what the prover's rules lack for the bound: from two
 /// bases, the cheaper first. One is the state cover.
@@ -37,7 +39,8 @@ pub fn resume(
     repertoire.check_room(problem)?;
     let predecessors = Predecessors::new(&problem.machine);
     let width = (problem.extra == 0).then_some(WIDTH);
-    let style = Style { transfers: Some(&predecessors), width, ..Style::CLASSIC };
+    let style =
+        Style { transfers: Some(&predecessors), width, allowance: ALLOWANCE, ..Style::CLASSIC };
 
     // The suite's own basis may be nearly enough, or may lie so deep that a new one is cheaper.
     let own = best_basis(&problem.machine, given, problem.extra, monitor)?;
