@@ -126,6 +126,12 @@ impl Explorer<'_> {
             }
             steps.push((step.output, step.target(), member.seeker));
         }
+        let stays = |(step, member): (&(_, _, _), &Member)| {
+            (step.0, step.1) == (steps[0].0, Some(member.now))
+        };
+        if steps.iter().zip(block).all(stays) {
+            return;
+        }
         steps.sort_unstable_by_key(|step| (step.0, step.1));
         for alike in steps.chunk_by(|a, b| a.0 == b.0) {
             if let [(.., seeker)] = *alike {
@@ -137,8 +143,7 @@ impl Explorer<'_> {
                 let goes_on = together.len() == 1 && !self.is_found(seeker);
                 Some(Member { now: target?, seeker: if goes_on { seeker } else { RIVAL } })
             });
-            let has_moved = !members.clone().eq(block.iter().copied());
-            if has_moved && members.clone().any(|member| member.seeker != RIVAL) {
+            if members.clone().any(|member| member.seeker != RIVAL) {
                 self.visit((node, input), members.collect());
             }
         }
