@@ -42,7 +42,6 @@ pub fn serve() -> bool {
 fn run(arguments: impl Iterator<Item = String>) -> Option<Usage> {
     let (mut command, start) = (Command::new(MEALYBUG), Instant::now());
     command.args(arguments).stdout(Stdio::null()).stderr(Stdio::null());
-    #[expect(clippy::zombie_processes, reason = "`try_wait4` reaps it")]
     let mut child = command.spawn().unwrap();
     while start.elapsed() < TIME_OUT {
         if let Some(wait4::ResUse { status, rusage }) = child.try_wait4().unwrap() {

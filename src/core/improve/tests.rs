@@ -80,8 +80,9 @@ fn one_long_log_is_cut_to_the_parts_that_matter() {
 }
 
 #[test]
+#[ignore = "slow: only in a large model does the suite's own basis lie too deep to be found"]
 fn a_tour_is_extended_to_a_suite_that_the_rules_alone_prove() {
-    let diagram = RandomModel::mealy(300, 4, 3).draw(&mut Rng::with_seed(1));
+    let diagram = RandomModel::mealy(1000, 10, 5).draw(&mut Rng::with_seed(1000));
     let (machine, monitor) = (&Machine::compile(&diagram).unwrap(), &Monitor::default());
     let tour = generate(machine, Method::Tour, &Options::default(), monitor).unwrap().tree;
     with_job(&diagram, &tour.to_tests(machine), Bound::default(), |job| {
