@@ -79,8 +79,8 @@ fn one_long_log_is_cut_to_the_parts_that_matter() {
     });
 }
 
+/// Only in a large model does the suite's own basis lie too deep to be found.
 #[test]
-#[ignore = "slow: only in a large model does the suite's own basis lie too deep to be found"]
 fn a_tour_is_extended_to_a_suite_that_the_rules_alone_prove() {
     let diagram = RandomModel::mealy(1000, 10, 5).draw(&mut Rng::with_seed(1000));
     let (machine, monitor) = (&Machine::compile(&diagram).unwrap(), &Monitor::default());
