@@ -54,6 +54,8 @@ pub fn read(text: &str, importer: &mut Importer) -> Result<(), Fault> {
     json.deserialize_map(SuiteReader(importer)).and_then(|()| json.end()).map_err(|error| {
         let message = error.to_string();
         let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        let kind = if error.is_data() { "" } else { "this is not valid JSON: " };
+        let cause = format!("{kind}{cause}");
         let line = text.split('\n').nth(error.line().saturating_sub(1)).unwrap_or(text);
         Fault::at(&line[line.floor_char_boundary(error.column().saturating_sub(1))..], cause)
     })

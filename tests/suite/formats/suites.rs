@@ -139,6 +139,10 @@ fn broken_suites_are_errors() {
         error("s.json", "{\"tests\": [\n {\"input\": []}]}"),
         "s.json:2:14: missing field `inputs`"
     );
+    assert_eq!(
+        error("s.json", "```json\n{}"),
+        "s.json:1:1: this is not valid JSON: expected value"
+    );
     assert_eq!(error("s.txt", "p -- a / 1 -> q"), "s.txt: this is a model, not a test suite");
     assert!(error("s.csv", "test,inputs\n1,a,b").starts_with("s.csv:2:5: this row has more cells"));
 }
