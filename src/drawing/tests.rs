@@ -380,3 +380,11 @@ fn a_long_arc_of_a_huge_diagram_is_labelled_only_in_focus_or_in_full() {
     assert_eq!(labelled(Style { focus: Some(last), ..Style::default() }), [true, true]);
     assert_eq!(labelled(Style::unfolded()), [true, true]);
 }
+
+#[test]
+fn a_new_state_is_not_put_on_an_arc() {
+    let mut diagram = placed(chain(2), &[(0.0, 0.0), (600.0, 0.0)]);
+    let new = diagram.add_state(State::named("new"));
+    diagram.add_transition(VertexId(0), "b", "0", new);
+    assert!(laid_out(diagram)[new].position.unwrap().y.abs() > 100.0);
+}

@@ -25,6 +25,8 @@ const LONGER: u64 = 10;
 struct Judged {
     suite: Suite,
     completeness: Completeness,
+    /// How the witness differs from the model, if there is one.
+    changes: Vec<String>,
 }
 
 pub struct VerdictPane {
@@ -62,11 +64,12 @@ impl VerdictPane {
     pub fn ui(&mut self, ui: &mut Ui, suite: &Suite, subject: &Subject, shell: &mut Shell) {
         let key = (suite.clone(), subject.session.bound, self.budget_steps);
         if self.was_asked {
+            let diagram = Arc::clone(&subject.model.diagram);
             self.judged.refresh(
                 shell.jobs,
                 key.clone(),
                 suite.is_small(),
-                |(suite, bound, steps), monitor| {
+                move |(suite, bound, steps), monitor| {
                     let completeness = check(
                         &suite.machine,
                         &suite.tree(),
@@ -76,7 +79,11 @@ impl VerdictPane {
                     );
                     monitor.check().ok()?;
                     tracing::info!("n-Complete: {completeness}");
-                    Some(Judged { suite: suite.clone(), completeness })
+                    let changes = match &completeness.verdict {
+                        Verdict::Incomplete(witness) => witness.changes(&suite.machine, &diagram),
+                        _ => Vec::new(),
+                    };
+                    Some(Judged { suite: suite.clone(), completeness, changes })
                 },
             );
         }
@@ -129,7 +136,7 @@ impl VerdictPane {
                 Verdict::Complete => drop(ui.label(format!(
                     "Proved: every implementation of up to {most} that passes these tests behaves as the model does."
                 ))),
-                Verdict::Incomplete(witness) => exposure_ui(ui, witness, subject, shell),
+                Verdict::Incomplete(witness) => exposure_ui(ui, witness, &judged.changes, subject, shell),
                 Verdict::Unknown(exhausted) => {
                     ui.label(format!("Neither a proof nor a faulty machine was found: {exhausted}."));
                     if matches!(exhausted, Exhausted::Budget(_)) && ui.button("Search Longer").clicked() {
@@ -164,7 +171,8 @@ impl VerdictPane {
         let room = ui.available_size();
         let half = room * egui::vec2(0.5, 1.0) - Vec2::splat(48.0);
         let has_room = scene.is_legible_at(0.6 * (half / scene.model_bounds.size()).min_elem());
-        let mut shows_model = self.shows_model.unwrap_or(has_room);
+        let adds_states = scene.diagram.states.len() > subject.scene.diagram.states.len();
+        let mut shows_model = self.shows_model.unwrap_or(has_room && !adds_states);
         ui.horizontal(|ui| {
             ui.add_space(12.0);
             let title = if shows_model { "The model, and a" } else { "A" };
@@ -196,9 +204,19 @@ impl VerdictPane {
     }
 }
 
-fn exposure_ui(ui: &mut Ui, witness: &Witness, subject: &Subject, shell: &mut Shell) {
+fn exposure_ui(
+    ui: &mut Ui,
+    witness: &Witness,
+    changes: &[String],
+    subject: &Subject,
+    shell: &mut Shell,
+) {
     let separator = &shell.preferences.separator;
-    let fault = witness.fault.as_ref().map_or(String::new(), |fault| format!(": {fault}"));
+    // More changes than this are easier to see in the drawing.
+    let fault = match changes.len() {
+        1..=2 => format!(": {}", changes.join("; ")),
+        _ => String::new(),
+    };
     ui.label(format!(
         "A machine of {} passes every active test and is wrong{fault}.",
         counted(witness.state_count(), "state")

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::follow::Follower;
 use super::trace::{Origin, Trace};
-use super::{Analysis, Block, Fate};
+use super::{Analysis, Fate};
 use crate::core::ids::InputId;
 use crate::core::monitor::{Cancelled, Monitor};
 

@@ -6,12 +6,14 @@ use super::graph::Graph;
 use super::stretch::{self, Freedom};
 use crate::core::diagram::Diagram;
 use crate::core::ids::VertexId;
+use crate::drawing::arrow::distance_to_segment;
 use crate::drawing::geometry::MOST_ARCS_WITH_CARE;
 use crate::drawing::grid::Grid;
 use crate::drawing::label::typical_size;
+use crate::drawing::route::cheapest;
 use crate::drawing::shapes::StateShape;
 use crate::drawing::transform::{extent, map_linearly};
-use crate::drawing::{Style, centre, length, point};
+use crate::drawing::{Style, centre, length, point, pos};
 
 /// The least gap between two states.
 pub(super) const STATE_GAP: f32 = 36.0;
@@ -98,11 +100,30 @@ pub(super) fn place_beside_neighbours(diagram: &mut Diagram, style: &Style) {
     for vertex in graph.order.iter().map(|&state| VertexId::new(state)) {
         if diagram[vertex].position.is_none() {
             let neighbours = graph.neighbours(vertex.index()).iter().map(|&n| VertexId::new(n));
-            let beside = neighbours.filter(|&other| diagram[other].position.is_some()).min();
-            let wanted = beside.map_or(below, |other| centre(diagram, other) + vec2(pitch.x, 0.0));
+            let placed: Vec<_> = neighbours.filter(|&it| diagram[it].position.is_some()).collect();
+            let wanted = clearest_side(diagram, &graph, &placed, pitch).unwrap_or(below);
             lot.park(diagram, vertex, wanted);
         }
     }
+}
+
+/// A place beside the first of `near`. In a small diagram, one clear of the arcs and near the others.
+fn clearest_side(diagram: &Diagram, graph: &Graph, near: &[VertexId], pitch: Vec2) -> Option<Pos2> {
+    let from = centre(diagram, *near.iter().min()?);
+    if graph.arcs.len() > MOST_ARCS_WITH_CARE {
+        return Some(from + vec2(pitch.x, 0.0));
+    }
+    let place = |state| diagram[VertexId::new(state)].position.map(pos);
+    let lines: Vec<_> =
+        graph.arcs.iter().filter_map(|&[a, b]| Some([place(a)?, place(b)?])).collect();
+    let clearance = |at| {
+        let distances = lines.iter().map(|&line| distance_to_segment(at, line));
+        distances.fold(pitch.min_elem(), f32::min)
+    };
+    let sides = [(1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)];
+    let places = sides.map(|(x, y)| (from + vec2(x as f32, y as f32) * pitch, 0.0));
+    let reach = |at| near.iter().map(|&it| length(centre(diagram, it) - at)).fold(0.0, f32::max);
+    Some(cheapest(places, |at| pitch.min_elem() - clearance(at) + reach(at) / 8.0))
 }
 
 /// Hands out places that are clear of the states placed so far.
