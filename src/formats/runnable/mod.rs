@@ -4,15 +4,15 @@ mod calls;
 mod literal;
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use itertools::Itertools;
 use minijinja::value::Serde;
-use minijinja::{Environment, UndefinedBehavior};
-use serde_json::{Value, json};
+use minijinja::{Environment, UndefinedBehavior, Value, context};
+use rustc_hash::FxHashMap;
 
-use super::{Error, read_text, write_file};
+use super::{Error, read_text, write_with};
 use crate::core::Symbol;
 use crate::core::data::{Concrete, Signature, Step};
 use crate::core::diagram::Kind;
@@ -131,9 +131,10 @@ pub fn export_concrete(
             step(framework, plain.clone())
         }
     };
-    let tests = concrete.tests.iter();
-    let rows = tests.map(|it| row(it.number().replace('.', "_"), it.steps.iter().map(&mut check)));
-    let rows = rows.collect_vec();
+    let mut rows = Rows::default();
+    for test in &concrete.tests {
+        rows.push(test.number().replace('.', "_"), test.steps.iter().map(&mut check));
+    }
     let (inputs, actions) = (inputs.into_iter().collect(), &concrete.plan.actions);
     let contents = Contents { inputs, actions, rows, warnings: Vec::new() };
     write_files(folder, name, framework, machine, Ok(contents))
@@ -143,7 +144,7 @@ struct Contents<'a> {
     /// Those that the adapter's `step` is given.
     inputs: Vec<Symbol>,
     actions: &'a [Signature],
-    rows: Vec<Value>,
+    rows: Rows,
     warnings: Vec<String>,
 }
 
@@ -163,28 +164,32 @@ fn write_files(
     }
     let Contents { inputs, actions, rows, warnings } =
         contents.map_err(|cause| Error::new(&file, cause))?;
-    if rows.is_empty() {
+    if rows.tests.is_empty() {
         return Err(Error::new(&file, "there is no active test to export"));
     }
     let inputs = inputs.iter().map(|input| framework.literal(input));
-    let data = json!({
-        "mark": MARK,
-        "snake": names.snake,
-        "camel": names.camel,
-        "is_moore": machine.kind() == Kind::Moore,
-        "is_acceptor": machine.kind() == Kind::Acceptor,
-        "inputs": inputs.collect_vec(),
-        "actions": actions.iter().map(|action| framework.stub(action)).collect_vec(),
-        "groups": rows.chunks(TESTS_IN_CLASS).collect_vec(),
-    });
+    let stubs = actions.iter().map(|action| framework.stub(action)).collect_vec();
+    let data = context! {
+        mark => MARK,
+        snake => names.snake,
+        camel => names.camel,
+        is_moore => machine.kind() == Kind::Moore,
+        is_acceptor => machine.kind() == Kind::Acceptor,
+        inputs => Value::from_iter(inputs),
+        actions => Serde(&stubs),
+        groups => chunked(&rows.tests, TESTS_IN_CLASS),
+    };
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     let write = |path: &Path, template| {
         let folder = path.parent().unwrap_or(folder);
         fs::create_dir_all(folder)
             .map_err(|it| Error::new(folder, format!("cannot be made: {it}")))?;
-        let code = environment.render_str(template, Serde(&data));
-        write_file(path, code.expect("the template fits its data") + "\n")
+        let template = environment.template_from_str(template).expect("the template is valid");
+        write_with(path, |file| {
+            template.render_captured_to(data.clone(), &mut *file).map_err(write_failure)?;
+            writeln!(file)
+        })
     };
     write(&file, template)?;
     let is_adapter_new = adapter.symlink_metadata().is_err();
@@ -194,13 +199,20 @@ fn write_files(
     Ok(Exported { tests: file, adapter, is_adapter_new, warnings })
 }
 
+/// The templates fit their data, so only writing can fail.
+fn write_failure(error: minijinja::Error) -> io::Error {
+    io::Error::other(
+        std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string),
+    )
+}
+
 /// The data of each active test, and warnings.
 fn rows(
     framework: Framework,
     machine: &Machine,
     tests: &[Test],
-) -> Result<(Vec<Value>, Vec<String>), String> {
-    let (mut rows, mut cut) = (Vec::new(), 0);
+) -> Result<(Rows, Vec<String>), String> {
+    let (mut rows, mut cut) = (Rows::default(), 0);
     for (number, test) in (1..).zip(tests).filter(|(_, test)| test.active) {
         let run = machine.run(&test.inputs);
         if let Some(stop @ Stop::UnknownSymbol(_)) = &run.stop {
@@ -208,14 +220,32 @@ fn rows(
         }
         cut += usize::from(run.stop.is_some());
         let columns = run.columns(machine).collect_vec();
-        rows.push(row(number.to_string(), script(machine, &columns).map(|it| step(framework, it))));
+        rows.push(number.to_string(), script(machine, &columns).map(|it| step(framework, it)));
     }
     let warning = format!("{} cut short at an unspecified input", counted(cut, "test"));
     Ok((rows, Vec::from_iter((cut > 0).then_some(warning))))
 }
 
-fn row(number: String, steps: impl Iterator<Item = [String; 2]>) -> Value {
-    json!({ "number": number, "parts": steps.collect_vec().chunks(STEPS_IN_METHOD).collect_vec() })
+/// The tests as the templates read them.
+#[derive(Default)]
+struct Rows {
+    tests: Vec<Value>,
+    /// A long suite repeats few distinct steps, so they are shared.
+    steps: FxHashMap<[String; 2], Value>,
+}
+
+impl Rows {
+    fn push(&mut self, number: String, steps: impl Iterator<Item = [String; 2]>) {
+        let share = |step| {
+            self.steps.entry(step).or_insert_with_key(|it| Value::from_iter(it.clone())).clone()
+        };
+        let parts = chunked(&steps.map(share).collect_vec(), STEPS_IN_METHOD);
+        self.tests.push(context! { number, parts });
+    }
+}
+
+fn chunked(items: &[Value], size: usize) -> Value {
+    items.chunks(size).map(|chunk| Value::from_iter(chunk.iter().cloned())).collect()
 }
 
 /// The kind of check, and its arguments as code. Each template defines every kind.
