@@ -209,6 +209,20 @@ fn reducing_w_suites_halves_their_cost() {
 
 #[test]
 #[ignore = "reads the corpus"]
+fn extending_a_tour_costs_about_no_more_than_adding_a_compact_suite() {
+    let (bound, monitor) = (Bound::default(), &Monitor::default());
+    let all = models("protocols", "dot", 20);
+    let (_, diagram, machine) = all.iter().find(|it| it.0.contains("mosquitto")).unwrap();
+    let made = |method| generate(machine, method, &Options::default(), monitor).unwrap().tree;
+    let (tour, compact) = (made(Method::Tour), made(Method::Compact));
+    let tests = &tour.to_tests(machine);
+    let job = Job { diagram, machine, tests, operators: Operators::ALL, bound };
+    let cost = improve::extend(job, Until::Complete, monitor).unwrap().after.cost;
+    assert!(cost as f64 <= 1.03 * (tour.cost(machine) + compact.cost(machine)) as f64, "{cost}");
+}
+
+#[test]
+#[ignore = "reads the corpus"]
 fn fates_on_real_models_are_those_of_running_every_test_on_every_mutant() {
     let faults = models("jplavisfsm/faults", "jff", 10);
     for (name, _, machine) in faults.iter().chain(&models("protocols", "dot", 20)) {

@@ -16,6 +16,8 @@ use crate::core::test_tree::TestTree;
 const WORK: u64 = 200_000_000;
 /// No trial is made where they would reach only one in so many tests.
 const HOPELESS: u64 = 10;
+/// What a trial costs for each node of the suite, besides its proof.
+const NODE_STEPS: u64 = 4;
 /// Up to this many nodes, a trial that the prover cannot settle goes on to the exact check.
 const EXACT_NODES: usize = 150;
 const EXACT_BUDGET: Budget = Budget { steps: 500_000 };
@@ -38,8 +40,22 @@ pub(super) fn additions(
     given: &TestTree,
     monitor: &Monitor,
 ) -> Result<TestTree, Cancelled> {
+    let added = NodeId::range(suite.node_count()).skip(given.node_count());
+    // Known before the search for a basis, which is slow on such a suite too.
+    if is_hopeless(
+        NODE_STEPS * suite.node_count() as u64,
+        added.filter(|&it| suite.is_leaf(it)).count(),
+    ) {
+        return Ok(suite.clone());
+    }
     let model = &job.machine.minimal().machine;
-    Pruner::new(job, model, suite.clone(), monitor)?.prune(given.node_count())
+    // The first trials gain most, and the search that grew the suite has had its time.
+    let pruner = Pruner { work: WORK / 2, ..Pruner::new(job, model, suite.clone(), monitor)? };
+    pruner.prune(given.node_count())
+}
+
+fn is_hopeless(proof: u64, tests: usize) -> bool {
+    proof.saturating_mul(tests as u64) > WORK * HOPELESS
 }
 
 struct Pruner<'a> {
@@ -71,12 +87,13 @@ impl<'a> Pruner<'a> {
     /// The first `fixed` nodes stay.
     fn prune(mut self, fixed: usize) -> Result<TestTree, Cancelled> {
         let mut kept = vec![true; self.suite.node_count()];
+        let before = self.work;
         self.is_hard = !self.is_proved(&kept)?;
-        let proof = self.work;
+        let proof = self.work - before;
         let depths = self.suite.depths();
         let leaves = NodeId::range(kept.len()).skip(fixed).filter(|&node| self.suite.is_leaf(node));
         let leaves = leaves.sorted_by_key(|leaf| Reverse(depths[leaf.index()]));
-        if proof.saturating_mul(leaves.len() as u64) > WORK * HOPELESS {
+        if is_hopeless(proof, leaves.len()) {
             return Ok(self.suite);
         }
         for leaf in leaves {
@@ -134,7 +151,7 @@ impl<'a> Pruner<'a> {
         let is_proved = !basis.contains(&Place::END)
             && prover.set_whole_basis(&basis, self.monitor)?
             && prover.prove(self.monitor)?;
-        self.work += prover.work() + 4 * self.suite.node_count() as u64;
+        self.work += prover.work() + NODE_STEPS * self.suite.node_count() as u64;
         Ok(is_proved)
     }
 

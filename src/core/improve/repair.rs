@@ -2,7 +2,7 @@
 
 use super::{ImproveError, Job, kill, prune};
 use crate::core::completeness::{self, Budget, Meter, Verdict};
-use crate::core::generate::{self, GenerateError, Options};
+use crate::core::generate::{self, GenerateError, Method, Options};
 use crate::core::monitor::{Cancelled, Monitor};
 use crate::core::mutation::Analysis;
 use crate::core::test_tree::TestTree;
@@ -13,6 +13,10 @@ const PROOF_BUDGET: Budget = Budget { steps: 10_000_000 };
 const WITNESS_BUDGET: Budget = Budget { steps: 200_000_000 };
 /// What a check costs for each node of the suite, besides its search.
 const NODE_STEPS: u64 = 50;
+/// Pruning takes about this much more off a grown suite than off a compact one.
+const LEFT_BY_PRUNING: f64 = 0.93;
+/// Pruning follows, so a short search does.
+const COMPACT_EFFORT: f32 = 0.3;
 
 pub(super) fn until_complete(
     job: Job,
@@ -28,7 +32,12 @@ pub(super) fn until_complete(
         Err(GenerateError::Compatible { .. }) => {
             vec![without_survivors(job, given, analysis, monitor)?]
         }
-        grown => grown?,
+        Ok(mut grown) => {
+            let fresh = with_compact_suite(job, given, &grown[0], &options, monitor)?;
+            grown.splice(..0, fresh);
+            grown
+        }
+        Err(error) => return Err(error.into()),
     };
     // The cheapest that n-Complete can prove: it may not find a basis that lies deep in long tests.
     let is_proved = |tree: &TestTree| {
@@ -41,6 +50,35 @@ pub(super) fn until_complete(
         None => without_witnesses(job, last, monitor)?,
     };
     Ok(prune::additions(job, &tree, given, monitor)?)
+}
+
+/// `given` and a whole compact suite, if that is cheaper than `grown`. It often is where `given`,
+/// like a tour, identifies few states.
+fn with_compact_suite(
+    job: Job,
+    given: &TestTree,
+    grown: &TestTree,
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<Option<TestTree>, Cancelled> {
+    let machine = job.machine;
+    let to_beat = grown.cost(machine) as f64 * LEFT_BY_PRUNING;
+    // A whole suite takes each transition, and another input to see where it leads.
+    let least = 2 * machine.reachable().len() * machine.column_count();
+    if (given.cost(machine) + least as u64) as f64 >= to_beat {
+        return Ok(None);
+    }
+    let compact = generate::generate(
+        machine,
+        Method::Compact,
+        &Options { effort: COMPACT_EFFORT, ..*options },
+        monitor,
+    );
+    monitor.check()?;
+    let Ok(compact) = compact else { return Ok(None) };
+    let mut both = given.clone();
+    compact.tree.leaf_sequences().for_each(|columns| _ = both.extend(TestTree::ROOT, columns));
+    Ok(((both.cost(machine) as f64) < to_beat).then_some(both))
 }
 
 /// Adds the test that exposes each witness in turn, until the suite is proved complete.
