@@ -6,17 +6,19 @@ use std::sync::Arc;
 use egui::{Event, Key, Modifiers, OutputCommand, PointerButton, Pos2, Vec2};
 use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, Node};
-use mealybug::app::{App, Command, Launch};
+use mealybug::app::{Command, Launch};
 use mealybug::core::diagram::Diagram;
 use mealybug::core::document::{Document, Session, Test};
 use mealybug::formats;
 use tempfile::TempDir;
 
+use super::host::{Hosted, host};
+
 /// Frames to wait after each act: long enough that the next click is no double click.
 const PAUSE: usize = 7;
 
 pub struct Window {
-    pub harness: Harness<'static, App>,
+    pub harness: Harness<'static, Hosted>,
     /// For the files of this test.
     pub folder: Arc<TempDir>,
     pub clipboard: String,
@@ -48,7 +50,7 @@ impl Window {
         let launch =
             Launch { file, recovery_folder, uses_own_file_dialog: true, ..Launch::default() };
         let builder = Harness::builder().with_size([1360.0, 860.0]).with_step_dt(0.05);
-        let harness = builder.build_eframe(|creation| App::new(creation, launch));
+        let harness = host(builder, launch);
         let mut window = Self { harness, folder, clipboard: String::new(), has_closed: false };
         window.settle();
         window

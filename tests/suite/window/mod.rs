@@ -7,6 +7,7 @@ mod events;
 mod executing;
 mod files;
 mod gestures;
+mod host;
 mod monkey;
 mod sessions;
 mod story;
