@@ -15,8 +15,6 @@ const WITNESS_BUDGET: Budget = Budget { steps: 200_000_000 };
 const NODE_STEPS: u64 = 50;
 /// Pruning takes about this much more off a grown suite than off a compact one.
 const LEFT_BY_PRUNING: f64 = 0.93;
-/// Pruning follows, so a short search does.
-const COMPACT_EFFORT: f32 = 0.3;
 
 pub(super) fn until_complete(
     job: Job,
@@ -68,12 +66,7 @@ fn with_compact_suite(
     if (given.cost(machine) + least as u64) as f64 >= to_beat {
         return Ok(None);
     }
-    let compact = generate::generate(
-        machine,
-        Method::Compact,
-        &Options { effort: COMPACT_EFFORT, ..*options },
-        monitor,
-    );
+    let compact = generate::generate(machine, Method::Compact, options, monitor);
     monitor.check()?;
     let Ok(compact) = compact else { return Ok(None) };
     let mut both = given.clone();
