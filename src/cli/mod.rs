@@ -6,7 +6,6 @@ mod compare;
 mod complete;
 mod completions;
 mod context;
-
 mod convert;
 mod coverage;
 mod execute;

@@ -170,7 +170,7 @@ pub fn compatible_pairs(
     machine: &Machine,
     monitor: &Monitor,
 ) -> Result<Vec<(StateId, StateId)>, CompatibilityError> {
-    if machine.states().all(|state| machine.specifies_all(state)) {
+    if machine.is_total() {
         return Ok(Vec::new());
     }
     let separations = Separations::new(machine, monitor)?;

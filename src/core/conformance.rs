@@ -92,7 +92,7 @@ pub fn observable(model: &Machine) -> impl DoubleEndedIterator<Item = InputId> +
 /// if it is a Moore machine in which an empty answer may leave the state's output unknown.
 pub fn shows_all(model: &Machine) -> bool {
     let hides_outputs = model.kind() == Kind::Moore && model.undefined() == Undefined::Ignored;
-    !hides_outputs && model.states().all(|state| model.specifies_all(state))
+    !hides_outputs && model.is_total()
 }
 
 /// Whether a Moore machine and `implementation` show different outputs at reset.

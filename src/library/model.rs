@@ -2,6 +2,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Error, Suite};
+use crate::core::Symbol;
 use crate::core::diagram::Undefined;
 use crate::core::document::{Document, Test};
 use crate::core::generate::{Method, Options, generate};
@@ -84,10 +85,9 @@ impl Model {
         &self,
         tests: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<str>>>,
     ) -> Result<Suite<'_>, Error> {
-        let tests = tests.into_iter().map(|inputs| Test {
-            inputs: inputs.into_iter().map(|input| input.as_ref().into()).collect(),
-            active: true,
-        });
+        let tests = tests
+            .into_iter()
+            .map(|inputs| Test::new(inputs.into_iter().map(|it| Symbol::from(it.as_ref()))));
         self.suite_of(&tests.collect::<Vec<_>>(), Vec::new())
     }
 

@@ -29,3 +29,8 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
 }
+
+/// The Python that has pytest and AALpy.
+pub fn python() -> String {
+    std::env::var("MEALYBUG_PYTHON").unwrap_or("python3".into())
+}

@@ -26,6 +26,11 @@ pub fn is_legible(font_size: f32, zoom: f32) -> bool {
     font_size * zoom >= 4.5
 }
 
+/// Sizes go in steps, or zooming would fill the glyph atlas.
+pub fn zoomed_font(font_size: f32, zoom: f32) -> FontId {
+    FontId::proportional((font_size * zoom * 2.0).floor() / 2.0)
+}
+
 impl Brush<'_> {
     pub(super) fn zoom(&self) -> f32 {
         self.screen_from_canvas.scaling
@@ -180,8 +185,7 @@ impl Brush<'_> {
 
     pub(super) fn text(&self, line: &TextLine, colour: Color32) {
         if self.is_legible(line) {
-            // Sizes go in steps, or zooming would fill the glyph atlas.
-            let font = FontId::proportional((line.font_size * self.zoom() * 2.0).floor() / 2.0);
+            let font = zoomed_font(line.font_size, self.zoom());
             let centre = self.screen_from_canvas * line.rect.center();
             self.painter.text(centre, Align2::CENTER_CENTER, &line.text, font, colour);
         }

@@ -12,7 +12,7 @@ use egui::{
     Align, Button, Layout, Painter, PointerButton, Rect, Response, Sense, Ui, UiBuilder, vec2,
 };
 
-pub use self::brush::{Brush, is_legible};
+pub use self::brush::{Brush, is_legible, zoomed_font};
 pub use self::camera::Camera;
 pub use self::marks::{Mark, Marks};
 pub use self::paint::Emphasis;

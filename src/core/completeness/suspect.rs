@@ -137,8 +137,7 @@ impl<'a> Suspect<'a> {
         let mut tested = vec![false; self.table.len()];
         self.run(suite, |(_, own), input| tested[model.cell(own, input)] = true);
         // A program always answers something, so the witness of a model without gaps gets none.
-        let is_total = model.undefined() == Undefined::Unspecified
-            && model.states().all(|state| model.row(state).iter().all(|step| step.is_specified()));
+        let is_total = model.undefined() == Undefined::Unspecified && model.is_total();
         let any_output = model.outputs().next().unwrap_or(OutputId::EMPTY);
         let mut work = 0;
         for (state, input) in itertools::iproduct!(self.states(), model.inputs()) {

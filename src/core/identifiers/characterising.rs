@@ -133,7 +133,7 @@ mod tests {
         for _ in 0..500 {
             let machine = Machine::compile(&RandomModel::any(&mut rng, 7, 3).draw(&mut rng));
             let machine = machine.unwrap();
-            if !machine.states().all(|state| machine.specifies_all(state)) {
+            if !machine.is_total() {
                 continue;
             }
             let columns = machine.columns().collect_vec();

@@ -78,9 +78,8 @@ fn can_be_told_apart(machine: &Machine, states: Vec<StateId>, path: &[Vec<StateI
 
 #[test]
 fn an_adaptive_sequence_is_found_exactly_where_there_is_one() {
-    let is_whole = |machine: &Machine| machine.states().all(|state| machine.specifies_all(state));
     let mut outcomes = [0, 0];
-    for machine in small_machines().filter(is_whole) {
+    for machine in small_machines().filter(Machine::is_total) {
         let exists =
             lookalikes(&machine).into_iter().all(|it| can_be_told_apart(&machine, it, &[]));
         assert_eq!(AdaptiveTree::new(&machine, &Monitor::default()).unwrap().is_ok(), exists);

@@ -78,6 +78,11 @@ impl Machine {
     pub fn specifies_all(&self, state: StateId) -> bool {
         self.row(state).iter().all(|step| step.is_specified())
     }
+
+    /// Whether every state, reachable or not, specifies every input.
+    pub fn is_total(&self) -> bool {
+        self.states().all(|state| self.specifies_all(state))
+    }
 }
 
 #[cfg(test)]

@@ -14,8 +14,8 @@ use mealybug::formats::{model_to_text, read_model};
 use serde_json::json;
 
 use super::exported::{AWKWARD, run_cargo, run_junit, run_pytest};
-use super::python;
 use super::{answer, mealybug};
+use crate::python;
 
 fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)

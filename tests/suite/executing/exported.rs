@@ -11,7 +11,7 @@ use mealybug::core::machine::Machine;
 use mealybug::core::samples::{four, letters, mealy, suite};
 use mealybug::formats::runnable::{Exported, Framework, export};
 
-use super::python;
+use crate::python;
 
 pub const AWKWARD: [&str; 5] = [
     "\"); System.exit(0); //\\",

@@ -20,11 +20,6 @@ use mealybug::{execute, formats};
 
 const MEALYBUG: &str = env!("CARGO_BIN_EXE_mealybug");
 
-/// The Python that has pytest.
-fn python() -> String {
-    std::env::var("MEALYBUG_PYTHON").unwrap_or("python3".into())
-}
-
 fn mealybug(folder: &Path, arguments: &[&str]) -> Output {
     Command::new(MEALYBUG).args(arguments).current_dir(folder).output().unwrap()
 }

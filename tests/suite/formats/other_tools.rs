@@ -74,7 +74,7 @@ fn aalpy_reads_our_dot_alike_unless_we_warn() {
     let paths = paths.collect_vec();
     let warnings =
         paths.iter().zip(&models).map(|(path, diagram)| write(path, diagram)).collect_vec();
-    let python = std::env::var_os("MEALYBUG_PYTHON").unwrap_or("python3".into());
+    let python = crate::python();
     let found =
         output(Command::new(python).args(["-X", "utf8", "-c", LOAD_WITH_AALPY]).args(&paths));
     let found: Vec<Value> = serde_json::from_str(&found).unwrap();

@@ -87,7 +87,7 @@ fn concrete_tests_are_offered_only_with_calls_and_keep_a_fixed_row() {
 #[ignore = "needs Python"]
 fn executing_locates_the_failing_values() {
     let mut document = atm();
-    let python = std::env::var("MEALYBUG_PYTHON").unwrap_or("python3".into());
+    let python = crate::python();
     document.sessions[0].execution.target = Some(Target::Program {
         command: [&python, "-B", "serve.py", "--faulty"].map(String::from).into(),
         folder: Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/atm"),

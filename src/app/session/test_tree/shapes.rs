@@ -1,12 +1,12 @@
 //! How egui_graphs draws the test tree: in the diagram's font and colours, with level labels.
 
 use egui::epaint::{CubicBezierShape, RectShape, TextShape};
-use egui::{Align2, Color32, FontId, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, pos2, vec2};
+use egui::{Align2, Color32, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, pos2, vec2};
 use egui_graphs::{DisplayEdge, DisplayNode, DrawContext, EdgeProps, Node, NodeProps};
 use petgraph::Directed;
 use petgraph::stable_graph::DefaultIx;
 
-use crate::app::canvas::is_legible;
+use crate::app::canvas::{is_legible, zoomed_font};
 use crate::app::theme::{Palette, Tone};
 use crate::drawing::font::text_width;
 
@@ -126,8 +126,7 @@ fn text(ctx: &DrawContext, text: &str, at: Pos2, anchor: Align2, colour: Color32
     if !is_legible(FONT_SIZE, ctx.meta.zoom) {
         return Shape::Noop;
     }
-    // Sizes go in steps, or zooming would fill the glyph atlas.
-    let font = FontId::proportional((FONT_SIZE * ctx.meta.zoom.min(4.0) * 2.0).floor() / 2.0);
+    let font = zoomed_font(FONT_SIZE, ctx.meta.zoom.min(4.0));
     let galley = ctx.painter.layout_no_wrap(text.to_owned(), font, colour);
     TextShape::new(anchor.anchor_size(at, galley.size()).min, galley, colour).into()
 }
